@@ -11,9 +11,16 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.speed import answers, loads
+from benchmarks.speed.diagnoses import diagnoses, groq_settings
+from benchmarks.speed.history import Row
 from benchmarks.speed.rig import running_rig
+from hotstove_sandbox.groq import PAID_PLAN, Groq
 
-PARTS = ("cards", "api", "warnings", "storm", "views", "commands", "memory", "import")
+PARTS = ("cards", "api", "warnings", "storm", "views", "commands", "memory", "llm", "import")
+
+
+def report(size: int, figures: Row) -> None:
+    print(json.dumps({"incidents": size, **figures}), flush=True)
 
 
 async def main(options: argparse.Namespace, scratch: Path) -> None:
@@ -27,12 +34,20 @@ async def main(options: argparse.Namespace, scratch: Path) -> None:
         "memory": partial(loads.memory, events=options.events),
     }
     chosen = [measure for name, measure in measures.items() if name in options.only]
-    for size in options.sizes if chosen else ():
-        async with running_rig((options.keep or scratch) / str(size), size) as rig:
-            for measure in chosen:
-                print(json.dumps({"incidents": size, **await measure(rig)}), flush=True)
+    for size in options.sizes:
+        folder = (options.keep or scratch) / str(size)
+        if chosen:
+            async with running_rig(folder, size) as rig:
+                for measure in chosen:
+                    report(size, await measure(rig))
+        if "llm" in options.only:
+            async with (
+                Groq(PAID_PLAN) as groq,
+                running_rig(folder, size, **groq_settings(groq)) as rig,
+            ):
+                report(size, await diagnoses(rig, groq))
     if "import" in options.only:
-        print(json.dumps(await loads.importing(scratch)))
+        report(loads.IMPORTED, await loads.importing(scratch))
 
 
 if __name__ == "__main__":

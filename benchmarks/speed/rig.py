@@ -89,7 +89,7 @@ async def _fill(folder: Path, size: int, hindsight: Hindsight) -> None:
 
 
 @asynccontextmanager
-async def running_rig(folder: Path, size: int) -> AsyncIterator[Rig]:
+async def running_rig(folder: Path, size: int, **settings: str) -> AsyncIterator[Rig]:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     async with AsyncExitStack() as stack:
         address = await (await stack.enter_async_context(EmbeddedHindsight(folder))).ready()
@@ -97,7 +97,8 @@ async def running_rig(folder: Path, size: int) -> AsyncIterator[Rig]:
         stack.push_async_callback(hindsight.aclose)
         await _fill(folder, size, hindsight)
         slack = await stack.enter_async_context(Sandbox(manifest(), rate_limits=False))
-        bot = Replica(folder, sandbox_settings(slack) | {"HOTSTOVE_API_TOKEN": API_TOKEN})
+        settings |= sandbox_settings(slack) | {"HOTSTOVE_API_TOKEN": API_TOKEN}
+        bot = Replica(folder, settings)
         await stack.enter_async_context(bot.running())
         await bot.ready()
         yield Rig(slack, slack.person(), bot, hindsight)
