@@ -62,7 +62,7 @@ def find_files(paths: Iterable[Path | str]) -> list[File]:
     found: dict[Path, File] = {}
     for given in paths:
         root = Path(os.path.realpath(given))
-        for file in _walk(root, root) if root.is_dir() else [File(root, Path(root.name))]:
+        for file in _walk(root, root) if _can_enter(root) else [File(root, Path(root.name))]:
             if file.path not in found or not file.unwanted:
                 found[file.path] = file
     return list(found.values())
@@ -75,10 +75,14 @@ def _walk(root: Path, folder: Path) -> Iterator[File]:
             yield File(path, relative, "Hidden.")
         elif path.is_symlink():
             yield File(path, relative, "A link. Name it on the command line to follow it.")
-        elif path.is_dir() and os.access(path, os.R_OK | os.X_OK):
+        elif _can_enter(path):
             yield from _walk(root, path)
         else:
             yield File(path, relative)
+
+
+def _can_enter(path: Path) -> bool:
+    return os.access(path, os.R_OK | os.X_OK) and path.is_dir()
 
 
 def read_bytes(file: File) -> bytes:
@@ -105,33 +109,30 @@ def _limit(suffix: str) -> int:
     return MAX_PACKED_MB if suffix in PACKED else MAX_TEXT_MB
 
 
-def text_of(file: File, data: bytes) -> tuple[str, str | None]:
-    """The text, and the encoding that it was read in. Formats with markup come out as Markdown."""
-    encoding = None
-    if file.suffix == ".pdf":
-        text = _from_pdf(data)
-    elif file.suffix == ".docx":
-        text = _from_docx(data)
-    elif file.suffix == ".eml":
-        text = _from_email(data)
-    else:
-        text, encoding = _decode(data)
-        text = _from_html(text) if file.suffix in PAGES else text
+def text_of(file: File, data: bytes) -> str:
+    """Formats with markup come out as Markdown."""
+    try:
+        text = _converted(file.suffix, data)
+    except UnicodeDecodeError:
+        raise Refused("It is not UTF-8 text. Save it as UTF-8 and import it again.") from None
     if not text.strip():
         raise Skipped("It holds no text.")
-    if file.suffix in PACKED and len(text) > MAX_TEXT_MB * MEGABYTE:
-        raise Refused(f"It holds more than {MAX_TEXT_MB} MB of text. Split it.")
-    return re.sub(r"\r\n?", "\n", text), encoding
-
-
-def _decode(data: bytes) -> tuple[str, str | None]:
-    from bs4 import UnicodeDammit
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text = decoded.unicode_markup or ""
     if "\0" in text:
         raise Skipped("It is not text.")
-    return text, decoded.original_encoding
+    if file.suffix in PACKED and len(text) > MAX_TEXT_MB * MEGABYTE:
+        raise Refused(f"It holds more than {MAX_TEXT_MB} MB of text. Split it.")
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _converted(suffix: str, data: bytes) -> str:
+    if suffix == ".pdf":
+        return _from_pdf(data)
+    if suffix == ".docx":
+        return _from_docx(data)
+    if suffix == ".eml":
+        return _from_email(data)
+    text = data.decode("utf-8-sig")
+    return _from_html(text) if suffix in PAGES else text
 
 
 def _from_email(data: bytes) -> str:
@@ -139,7 +140,7 @@ def _from_email(data: bytes) -> str:
     body = message.get_body(("plain", "html"))
     if body is None:
         raise Skipped("It holds no text. Save its attachments and import those.")
-    text = body.get_content()
+    text = body.get_content(errors="strict")
     headers = "".join(f"{name}: {message[name]}\n" for name in ("Subject", "Date") if message[name])
     return f"{headers}\n{_from_html(text) if body.get_content_subtype() == 'html' else text}"
 

@@ -27,17 +27,13 @@ def read_contents(file: File, data: bytes, options: Options, masker: Masker) -> 
 
 
 def _read(file: File, data: bytes, options: Options, masker: Masker) -> Contents:
-    text, encoding = text_of(file, data)
+    text = text_of(file, data)
     if file.suffix in TABLES:
         contents = read_table(file, text, options, masker)
     else:
         # Masked first, as a secret may span passages and a quote must match the stored text.
         contents = read_document(file, masker.text(text), options)
     contents.entries = [_as_stored(one, options, masker) for one in _told_apart(contents.entries)]
-    if encoding and not encoding.startswith("utf"):
-        contents.notes.append(
-            f"It was read as {encoding}. If letters look wrong, save it as UTF-8 and import again."
-        )
     return contents
 
 

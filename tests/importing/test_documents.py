@@ -21,7 +21,7 @@ FORMATS = {
     "a.adoc": f"= {TITLE}\n\n== Root cause\n{CAUSE}\n\n== Resolution\n{FIX}",
     "a.org": f"#+TITLE: {TITLE}\n\n* Root cause\n{CAUSE}\n* Resolution\n{FIX}",
     "a.wiki": f"h1. {TITLE}\nh2. Root cause\n{CAUSE}\nh2. Resolution\n{FIX}",
-    "a.txt": f"{TITLE}\r\n\r\nROOT CAUSE\r\n{CAUSE}\r\nResolution: {FIX}".encode("utf-16"),
+    "a.txt": f"{TITLE}\r\n\r\nROOT CAUSE\r\n{CAUSE}\r\nResolution: {FIX}".encode("utf-8-sig"),
     "no extension": f"{TITLE}\n\n1. Root cause\n{CAUSE}\n\n2. Resolution\n{FIX}",
     "a.html": f"<title>{TITLE}</title><nav>Home</nav><script>x()</script>"
     f"<table><tr><th>Root cause</th><td>{CAUSE}</td></tr></table><h2>Resolution</h2><p>{FIX}",
@@ -143,7 +143,7 @@ async def test_a_date_that_reads_two_ways_is_not_guessed(bring, stored):
 
 async def test_another_language_is_searchable_and_gets_no_outcomes(bring, stored):
     text = "# Ausfall der Suche\n\n## Resolution\nRestart der Pods hat nicht geholfen.\nFixed."
-    await bring({"suche.md": text.replace("Suche", "Süche").encode("cp1252")})
+    await bring({"suche.md": text.replace("Suche", "Süche")})
 
     [incident] = await stored()
     assert (incident.title, incident.attempts) == ("Ausfall der Süche", ())

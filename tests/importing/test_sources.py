@@ -99,13 +99,15 @@ async def test_the_one_service_that_the_symptoms_name_is_taken(bring, stored, im
     assert (await stored())[0].service == service
 
 
-@pytest.mark.parametrize(("encoding", "notes"), [("cp1251", 1), ("utf-8", 0), ("utf-16", 0)])
-async def test_an_encoding_that_may_be_wrong_is_named(bring, encoding, notes):
-    text = "# Сбой оплаты 2025-03-01\n\nПлатежи не проходили."
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.csv", "a.eml"])
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
+async def test_text_that_is_not_utf_8_is_refused(bring, stored, name, encoding):
+    text = "title,root cause\nСбой оплаты 2025-03-01,Платежи не проходили"
 
-    [file] = (await bring({"a.md": text.encode(encoding)})).files
+    [file] = (await bring({name: text.encode(encoding)})).files
 
-    assert ["save it as UTF-8" in note for note in file.notes] == [True] * notes
+    assert file.errors == ["It is not UTF-8 text. Save it as UTF-8 and import it again."]
+    assert await stored() == []
 
 
 @pytest.mark.parametrize(("harm", "fixes"), [("Deleting", ["Drain the nodes"]), ("Draining", [])])

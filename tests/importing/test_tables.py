@@ -16,7 +16,7 @@ Restarted the nodes,Deleted old snapshots
         CSV,
         CSV.replace("\n", "\r\n").encode("utf-8-sig"),
         CSV.replace(",", ";").replace("disk;", "disk,"),
-        CSV.replace(",", "\t").replace("disk\t", "disk,").encode("utf-16"),
+        CSV.replace(",", "\t").replace("disk\t", "disk,"),
         f"Incidents, first quarter\n\n{CSV},,,\n",
         CSV.replace("Root Cause", "ROOT_CAUSE").replace("2025-03-14", "14 March 2025"),
     ],
