@@ -15,6 +15,7 @@ from bot.actions.vocabulary import vocabulary
 from bot.actions.words import words
 from bot.narrative.clauses import Clause, clauses
 from bot.narrative.cues import ANOTHER_TIME, DENIED, DIAGNOSIS, TENTATIVE, TROUBLE, any_of
+from bot.narrative.outcomes import outcome_of, reconsidered
 from bot.narrative.prose import (
     LONGEST_SENTENCE,
     is_english,
@@ -25,7 +26,7 @@ from bot.narrative.prose import (
     unstamped,
 )
 from bot.narrative.signs import GOOD, Sign
-from bot.narrative.steps import Step, command_in
+from bot.narrative.steps import Step, as_one, command_in
 from memory.records.incident import Attempt, Outcome
 
 # Sentences that may stand between a step and the sign of how it ended.
@@ -44,14 +45,6 @@ STANDS_ALONE = re.compile(
 CLOSURE = any_of(r"incident|declared|marked")
 ENGLISH_COMPANY = DETERMINERS | PARTICLES | PREPOSITIONS - set("(),")
 PRICE = any_of(r"lost|loses?|losing|wiped|deleted|dropped|cost|logged out|had to|took|required")
-BAD = {
-    Sign.WORSE: Outcome.MADE_WORSE,
-    Sign.HARM: Outcome.MADE_WORSE,
-    Sign.BRIEF: Outcome.HELPED_BRIEFLY,
-    Sign.NO_HELP: Outcome.FAILED,
-    Sign.STILL: Outcome.FAILED,
-    Sign.RELAPSE: Outcome.FAILED,
-}
 
 
 @dataclass(frozen=True)
@@ -136,8 +129,7 @@ def _presumed(steps: list[_Taken], outcome: Outcome) -> Finding:
 
 
 def _action(steps: Iterable[_Taken]) -> str:
-    first, *others = dict.fromkeys(taken.step.action for taken in steps)
-    return " and ".join([first, *(other[0].lower() + other[1:] for other in others)])
+    return as_one(taken.step.action for taken in steps)
 
 
 @dataclass
@@ -224,12 +216,10 @@ class _Reader:
     def _conclude(self, sign: Sign, evidence: Sentence, stated: bool) -> None:
         implies_trouble = sign not in (Sign.FINE, Sign.HARM)
         steps = self._last_steps()
-        if sign is Sign.UNCLEAR or not steps:
+        if not steps or not (outcome := outcome_of(sign, steps[-1].eased)):
             return
-        if steps[-1].eased and sign is Sign.RELAPSE:
-            sign, stated = Sign.BRIEF, True
+        stated |= steps[-1].eased and sign is Sign.RELAPSE
         if steps[-1].in_trouble or (stated and implies_trouble):
-            outcome = BAD.get(sign, Outcome.WORKED)
             found = Finding(_action(steps), outcome, steps[0].sentence, evidence, stated)
             self.findings.append(found)
             self.fresh = True
@@ -245,15 +235,13 @@ class _Reader:
         return [taken for taken in steps if not taken.step.vague][-MOST_STEPS:]
 
     def _reconsider(self, sign: Sign, evidence: Sentence) -> None:
-        """A second sign with no step since the first, such as "the errors came back"."""
+        """A second sign with no step since the first."""
         last = self.findings[-1] if self.fresh and self.findings else None
         if not last or evidence.number - last.evidence.number > REACH:
             return
-        if last.outcome is Outcome.WORKED and sign in (Sign.RELAPSE, Sign.BRIEF):
-            self.findings[-1] = replace(last, outcome=Outcome.HELPED_BRIEFLY, evidence=evidence)
-        elif last.outcome is Outcome.WORKED and sign in (Sign.STILL, Sign.NO_HELP, Sign.WORSE):
+        outcome = reconsidered(last.outcome, last.stated, sign)
+        if not outcome:
             self.findings.pop()
             self.fresh = False
-        elif last.outcome is Outcome.FAILED and sign in GOOD and not last.stated:
-            self.findings.pop()  # it may only have needed time
-            self.fresh = False
+        elif outcome is not last.outcome:
+            self.findings[-1] = replace(last, outcome=outcome, evidence=evidence)

@@ -1,6 +1,7 @@
 """The step that a clause reports, reworded as a short order: "Restart the proxy pod"."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -145,6 +146,12 @@ def _least_telling(step: Step) -> tuple[bool, bool]:
 
 def _is_undone(text: str) -> bool:
     return bool(SUPPOSED.search(text) or DENIED.search(text) or UNINTENDED.search(text))
+
+
+def as_one(actions: Iterable[str]) -> str:
+    """Steps that were taken together: "Restart the pods and flush the cache"."""
+    first, *others = dict.fromkeys(actions)
+    return " and ".join([first, *(other[0].lower() + other[1:] for other in others)])
 
 
 def command_in(sentence: str) -> str | None:

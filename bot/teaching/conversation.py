@@ -11,10 +11,12 @@ from bot.actions import Proposal, proposed_actions, shares_action
 from bot.actions.mood import is_past
 from bot.actions.pastes import Origin, lines
 from bot.actions.speech import refused_actions
-from bot.narrative.attempts import BAD, LONGEST_WHY
+from bot.narrative.attempts import LONGEST_WHY
 from bot.narrative.clauses import Clause, clauses
+from bot.narrative.outcomes import outcome_of, reconsidered
 from bot.narrative.prose import LONGEST_SENTENCE, is_foreign, plain, sentences, shorten
-from bot.narrative.signs import GOOD, Sign
+from bot.narrative.signs import Sign
+from bot.narrative.steps import as_one
 from bot.teaching.talk import (
     BLAMES,
     CONFIRMS,
@@ -50,6 +52,7 @@ class Try:
     outcome: Outcome | None = None
     why: str = ""
     stated: bool = False  # the words tie the outcome to it, and not just their order
+    eased: bool = False  # it helped in part, which is no outcome yet
     position: int = 0  # of the message that last spoke of it
     at: float = 0
 
@@ -199,7 +202,8 @@ class _Reader:
         if outcome is not subject.outcome:
             subject.why = shorten(plain(sentence), LONGEST_WHY) if outcome else ""
             subject.outcome, subject.stated = outcome, stated
-        subject.stage, subject.at = Stage.TAKEN, self._at if outcome else 0
+        subject.stage, subject.eased = Stage.TAKEN, sign is Sign.PARTIAL
+        subject.at = self._at if outcome or subject.eased else 0
 
     def _subject(self, sign: Sign) -> Try | None:
         """The try that a report is about, when it names none."""
@@ -223,8 +227,7 @@ class _Reader:
         """Steps that were taken at once have one outcome, and so are one attempt."""
         first, *others = tries
         commands = [one.command for one in tries if one.command]
-        actions = (one.action[0].lower() + one.action[1:] for one in others)
-        first.action = " and ".join([first.action, *actions])
+        first.action = as_one(one.action for one in tries)
         first.command = "\n".join(commands) or None
         self.account.tries = [one for one in self.account.tries if one not in others]
         return first
@@ -240,11 +243,7 @@ class _Reader:
 
 
 def _outcome(one: Try, sign: Sign, stated: bool) -> Outcome | None:
-    """A try can get a second report, such as "the errors came back"."""
     if not one.outcome or (sign is Sign.WORSE and stated):
-        return BAD.get(sign, Outcome.WORKED)
-    if one.outcome is Outcome.WORKED and sign not in GOOD:
-        return Outcome.HELPED_BRIEFLY if sign in (Sign.RELAPSE, Sign.BRIEF) else None
-    if one.outcome is Outcome.FAILED and sign in GOOD and not one.stated:
-        return None  # it may only have needed time
-    return one.outcome
+        return outcome_of(sign, one.eased)
+    # Harm gets this far only when it is blamed on the try.
+    return reconsidered(one.outcome, one.stated, Sign.WORSE if sign is Sign.HARM else sign)
