@@ -1,4 +1,4 @@
-"""Live work: channels, their episodes, and the messages and deploys around those."""
+"""Episodes are kept for good, so what runs often must find its rows by an index."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,14 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Select, bindparam, delete, func, select, update
+from sqlalchemy import Select, bindparam, func, select, update
 
 from memory.ledger.part import Part
-from memory.ledger.tables import channels, deploys, episodes, forms, messages
+from memory.ledger.tables import episodes, messages
 from memory.records.audience import WORKSPACE, Scope
-from memory.records.channel import Channel
-from memory.records.episode import Deploy, Episode, Message
-from memory.records.form import Form
+from memory.records.episode import Episode
 from memory.records.reading import Reading
 from memory.records.summary import Summary
 
@@ -25,41 +23,20 @@ HOLDING = (
     .join(messages, messages.c.episode == episodes.c.id)
     .where(messages.c.channel == bindparam("channel"), messages.c.ts == bindparam("ts"))
 )
-_RECENT_READINGS = (
+_READINGS = (
     select(episodes.c.id, episodes.c.reading)
-    .where(episodes.c.channel == bindparam("channel"), episodes.c.seen_at > bindparam("after"))
+    .where(episodes.c.channel == bindparam("channel"))
     .order_by(episodes.c.opened_at)
 )
 _OF_RULE = episodes.c.rule == bindparam("rule")
-_OPEN = episodes.c.live & episodes.c.rank.is_not(None)
-READINGS = _RECENT_READINGS.where(_OF_RULE)
-OPEN_READINGS = _RECENT_READINGS.where(_OPEN)
+RECENT_READINGS = _READINGS.where(_OF_RULE, episodes.c.seen_at > bindparam("after"))
+OPEN_READINGS = _READINGS.where(episodes.c.live, episodes.c.rank.is_not(None))
 OPEN_READINGS_OF_RULE = OPEN_READINGS.where(_OF_RULE)
 CROWD = select(func.count()).where(
     episodes.c.channel == bindparam("channel"),
     episodes.c.opened_at > bindparam("opened"),
     episodes.c.seen_at > bindparam("seen"),
 )
-DEPLOYED = (
-    select(deploys.c.body)
-    .where(
-        deploys.c.service == bindparam("service"),
-        deploys.c.at.between(bindparam("start"), bindparam("end")),
-        deploys.c.audience.in_(bindparam("scope")),
-    )
-    .order_by(deploys.c.at.desc())
-)
-
-
-class Channels(Part):
-    async def get(self, id: str) -> Channel:
-        return await self._get(Channel, channels, id=id) or Channel(id=id, watching=False)
-
-    async def all(self) -> list[Channel]:
-        return await self._all(Channel, select(channels.c.body).order_by(channels.c.id))
-
-    async def put(self, channel: Channel) -> None:
-        await self._upsert(channels, id=channel.id, body=self._body(channel))
 
 
 class Episodes(Part):
@@ -72,17 +49,15 @@ class Episodes(Part):
 
     async def readings(self, channel: str, rule: str, seen_after: datetime) -> dict[str, Reading]:
         """The alerts of one rule's episodes, by id and oldest first."""
-        return await self._readings(READINGS, channel, rule, seen_after.timestamp())
+        after = seen_after.timestamp()
+        return await self._readings(RECENT_READINGS, channel=channel, rule=rule, after=after)
 
     async def open_readings(self, channel: str, rule: str | None = None) -> dict[str, Reading]:
         """Likewise, of the episodes that have fired and not ended."""
         query = OPEN_READINGS if rule is None else OPEN_READINGS_OF_RULE
-        return await self._readings(query, channel, rule, 0)
+        return await self._readings(query, channel=channel, rule=rule)
 
-    async def _readings(
-        self, query: Select[Any], channel: str, rule: str | None, after: float
-    ) -> dict[str, Reading]:
-        values = {"channel": channel, "rule": rule, "after": after}
+    async def _readings(self, query: Select[Any], **values: Any) -> dict[str, Reading]:
         rows = await self._connection.execute(query, values)
         return {id: Reading.model_validate_json(reading) for id, reading in rows}
 
@@ -105,8 +80,9 @@ class Episodes(Part):
             episodes.c.audience.in_(scope),
             episodes.c.summary.is_not(None),
         )
-        rows = (await self._connection.scalars(query.order_by(episodes.c.opened_at))).all()
-        return await asyncio.to_thread(list, map(_summary, rows))
+        # Asked to sort, SQLite would walk every episode in order of opening.
+        rows = (await self._connection.scalars(query)).all()
+        return await asyncio.to_thread(_oldest_first, rows)
 
     async def live(self, channel: str | None = None) -> list[Episode]:
         query = select(episodes.c.body).where(episodes.c.live)
@@ -176,73 +152,8 @@ def _fired(scope: Scope, channel: str | None) -> Select[tuple[str]]:
     return query.where(episodes.c.channel == channel) if channel else query
 
 
-class Messages(Part):
-    async def get(self, channel: str, ts: str) -> Message | None:
-        return await self._get(Message, messages, channel=channel, ts=ts)
-
-    async def of(self, episode: str, scope: Scope) -> list[Message]:
-        query = select(messages.c.body).where(messages.c.episode == episode)
-        found = await self._all(Message, query.order_by(messages.c.at))
-        return [message for message in found if message.audience in scope]
-
-    async def put(self, message: Message) -> None:
-        await self._upsert(
-            messages,
-            channel=message.channel,
-            ts=message.ts,
-            episode=message.episode,
-            at=float(message.ts),
-            body=self._body(message),
-        )
-
-    async def blank(self, episode: str) -> None:
-        """The rows stay, so that its threads still lead to the episode."""
-        query = select(messages.c.body).where(messages.c.episode == episode)
-        for message in await self._all(Message, query):
-            await self.put(message.model_copy(update={"text": ""}))
-
-    async def expire(self, before: datetime) -> None:
-        await self._connection.execute(delete(messages).where(messages.c.at < before.timestamp()))
-
-
-class Deploys(Part):
-    async def put(self, deploy: Deploy, audience: str) -> None:
-        await self._upsert(
-            deploys,
-            channel=deploy.channel,
-            ts=deploy.ts,
-            audience=audience,
-            service=deploy.service.casefold(),
-            at=deploy.at.timestamp(),
-            body=self._body(deploy),
-        )
-
-    async def between(
-        self, service: str, start: datetime, end: datetime, scope: Scope
-    ) -> list[Deploy]:
-        """Newest first."""
-        times = {"start": start.timestamp(), "end": end.timestamp()}
-        return await self._all(Deploy, DEPLOYED, service=service.casefold(), scope=scope, **times)
-
-    async def expire(self, before: datetime) -> None:
-        await self._connection.execute(delete(deploys).where(deploys.c.at < before.timestamp()))
-
-
-class Forms(Part):
-    async def get(self, id: str) -> Form | None:
-        return await self._get(Form, forms, id=id)
-
-    async def all(self) -> list[Form]:
-        return await self._all(Form, select(forms.c.body))
-
-    async def remove(self, form: Form) -> None:
-        await self._connection.execute(delete(forms).where(forms.c.id == form.id))
-
-    async def put(self, form: Form) -> None:
-        await self._upsert(forms, id=form.id, at=form.at.timestamp(), body=self._body(form))
-
-    async def expire(self, before: datetime) -> None:
-        await self._connection.execute(delete(forms).where(forms.c.at < before.timestamp()))
+def _oldest_first(rows: Sequence[str]) -> list[Summary]:
+    return sorted(map(_summary, rows), key=lambda summary: summary.opened_at)
 
 
 @lru_cache(maxsize=10_000)  # few change between two reports, and new objects cost a collection

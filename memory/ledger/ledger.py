@@ -6,10 +6,14 @@ from contextlib import asynccontextmanager
 from sqlalchemy import URL
 
 from memory.errors import Refused
+from memory.ledger.channels import Channels
+from memory.ledger.deploys import Deploys
 from memory.ledger.engine import SCHEMA, migrate, schema_of
-from memory.ledger.episodes import Channels, Deploys, Episodes, Forms, Messages
+from memory.ledger.episodes import Episodes
 from memory.ledger.facts import Audit, Counters, Facts
+from memory.ledger.forms import Forms
 from memory.ledger.jobs import Jobs
+from memory.ledger.messages import Messages
 from memory.ledger.part import Connection
 from memory.ledger.postgres import Postgres
 from memory.ledger.records import Records

@@ -56,7 +56,7 @@ episodes = Table(
     Column("channel", Text, nullable=False),
     Column("audience", Text, nullable=False),
     Column("rule", Text, nullable=False),
-    Column("live", Boolean, nullable=False, index=True),
+    Column("live", Boolean, nullable=False),
     Column("stripped", Boolean, nullable=False),  # its alert and thread text have expired
     Column("rank", Integer),  # its place in a list of open episodes
     Column("opened_at", Double, nullable=False, index=True),
@@ -66,6 +66,8 @@ episodes = Table(
     Column("body", Text, nullable=False),
     Index("ix_episodes_problem", "channel", "rule", "seen_at"),
     Index("ix_episodes_channel", "channel", "opened_at"),
+    Index("ix_episodes_live", "live", "channel", "opened_at"),
+    Index("ix_episodes_stripped", "stripped", "seen_at"),
 )
 
 messages = Table(

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from sqlalchemy import event
 
 from bot.episodes.store import new_episode
 from bot.jobs import TakeEvent
@@ -93,6 +94,33 @@ async def test_episodes_are_found_within_a_scope(ledger):
         assert len(await tx.episodes.summaries(PUBLIC, NOW)) == 2
         assert len(await tx.episodes.readings("C1", old.reading.rule, NOW - 2 * HOUR)) == 3
         assert len(await tx.episodes.open_readings("C1")) == 2
+
+
+@pytest.mark.parametrize("configured_url", [None])
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda episodes: episodes.live("C1"),
+        lambda episodes: episodes.open_readings("C1"),
+        lambda episodes: episodes.open_readings("C1", episode().reading.rule),
+        lambda episodes: episodes.readings("C1", episode().reading.rule, NOW),
+        lambda episodes: episodes.summaries(PUBLIC, NOW),
+        lambda episodes: episodes.strip(NOW),
+    ],
+)
+async def test_routine_questions_do_not_walk_old_episodes(ledger, ask):
+    history, steps = 200, []
+    async with ledger.write() as tx:
+        for _ in range(history):
+            await tx.episodes.put(episode(at=NOW - HOUR, ending=Ending.EXPIRED), stripped=True)
+
+    @event.listens_for(ledger.database.engine, "checkout")
+    def count_steps(driver, *_):
+        driver.set_progress_handler(lambda: steps.append(1), 1)
+
+    async with ledger.read() as tx:
+        await ask(tx.episodes)
+    assert 0 < len(steps) < history
 
 
 async def test_only_old_ended_episodes_lose_their_text(ledger):

@@ -55,9 +55,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_episodes_channel", "episodes", ["channel", "opened_at"], unique=False)
-    op.create_index(op.f("ix_episodes_live"), "episodes", ["live"], unique=False)
+    op.create_index("ix_episodes_live", "episodes", ["live", "channel", "opened_at"], unique=False)
     op.create_index(op.f("ix_episodes_opened_at"), "episodes", ["opened_at"], unique=False)
     op.create_index("ix_episodes_problem", "episodes", ["channel", "rule", "seen_at"], unique=False)
+    op.create_index("ix_episodes_stripped", "episodes", ["stripped", "seen_at"], unique=False)
     op.create_table(
         "facts",
         sa.Column("name", sa.Text(), nullable=False),
