@@ -22,10 +22,7 @@ def database_url(data_dir: Path, configured: str | None) -> URL:
         url = None
     if not url or url.get_backend_name() not in ("postgres", "postgresql"):
         raise Refused("HOTSTOVE_DATABASE_URL must look like postgresql://user:password@host/name.")
-    if "sslmode" in url.query:  # asyncpg calls it ssl
-        ssl = {"ssl": url.query["sslmode"]}
-        url = url.difference_update_query(["sslmode"]).update_query_dict(ssl)
-    return url.set(drivername="postgresql+asyncpg")
+    return url.set(drivername="postgresql")
 
 
 def keep_text_storable(engine: Engine) -> None:

@@ -67,14 +67,16 @@ class Postgres:
 
 
 def _engine(url: URL, connections: int) -> AsyncEngine:
+    # asyncpg reads libpq's parameters, such as sslrootcert, only from a URL that it parses itself.
+    dsn = url.render_as_string(hide_password=False)
     engine = create_async_engine(
-        url,
+        "postgresql+asyncpg://",
         hide_parameters=True,  # or a failed statement's error would quote incident text
         pool_size=connections,
         max_overflow=0,
         pool_timeout=STATEMENT_SECONDS,
         pool_recycle=RECYCLE_SECONDS,
-        connect_args={"timeout": CONNECT_SECONDS, "command_timeout": STATEMENT_SECONDS},
+        connect_args={"dsn": dsn, "timeout": CONNECT_SECONDS, "command_timeout": STATEMENT_SECONDS},
     )
     keep_text_storable(engine.sync_engine)
     return engine

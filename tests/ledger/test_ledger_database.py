@@ -130,6 +130,22 @@ async def test_a_wrong_password_is_one_line_without_it(tmp_path, postgres_url):
     assert "wrong" not in str(raised.value)
 
 
+async def test_a_url_takes_the_parameters_that_psql_does(tmp_path, postgres_url):
+    url = f"{postgres_url}?sslmode=disable&sslrootcert=/ca.pem&application_name=stove"
+    async with opened(tmp_path, url) as ledger, ledger.database.connect() as connection:
+        assert await connection.scalar(text("SHOW application_name")) == "stove"
+
+
+@pytest.mark.parametrize(
+    ("query", "fault"),
+    [("colour=red", "colour"), ("sslmode=always", "sslmode"), ("sslmode=require", "SSL")],
+)
+async def test_a_parameter_that_cannot_be_met_is_named(tmp_path, postgres_url, query, fault):
+    with pytest.raises(Unavailable, match=f"HOTSTOVE_DATABASE_URL.*{fault}"):
+        async with opened(tmp_path, f"{postgres_url}?{query}"):
+            pass
+
+
 async def test_a_replica_that_hangs_in_its_turn_loses_it(tmp_path, postgres_url, monkeypatch):
     async with opened(tmp_path, postgres_url) as hung, opened(tmp_path, postgres_url) as other:
         with pytest.raises(Unavailable), monkeypatch.context() as impatient:
