@@ -1,8 +1,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic import ValidationError
 from sqlalchemy import bindparam, func, select, update
 
+from memory.errors import Refused, first_fault
 from memory.ledger.facts import Counters
 from memory.ledger.part import Part, upsert
 from memory.ledger.tables import records
@@ -43,7 +45,7 @@ class Records(Part):
                 "revision": revision,
                 "indexed": 0,
                 "indexed_audience": None,
-                "body": self._body(record),
+                "body": self._readable_body(record),
             }
             for revision, record in enumerate(batch, last - len(batch) + 1)
         ]
@@ -106,6 +108,16 @@ class Records(Part):
 
     async def mark_all_unindexed(self) -> None:
         await self._connection.execute(update(records).values(indexed=0))
+
+    def _readable_body(self, record: Record) -> str:
+        """Every process loads every record, so one that can't be read back would stop them all."""
+        body = self._body(record)
+        try:
+            RECORD.validate_json(body.encode(errors="replace"))
+        except ValidationError as error:
+            fix = "Narrow HOTSTOVE_SECRET_PATTERNS."
+            raise Refused(f"Masking would break this record. {first_fault(error)} {fix}") from None
+        return body
 
     async def _revise(self, count: int) -> int:
         return await Counters(self._connection, self._masker).add("revision", count)

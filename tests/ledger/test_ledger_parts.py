@@ -6,7 +6,9 @@ from sqlalchemy import event
 from bot.episodes.store import new_episode
 from bot.jobs import TakeEvent
 from bot.reading import read_text
+from memory.errors import Refused
 from memory.ledger import ledger as ledger_module
+from memory.masking import Masker
 from memory.records.audience import NOTHING, PUBLIC
 from memory.records.channel import Channel
 from memory.records.episode import Deploy, Ending, Message
@@ -44,6 +46,14 @@ async def test_a_record_is_replaced_and_removed(ledger):
         assert await tx.records.get(Incident, "a") is None
         assert await tx.records.count() == 1
         assert await tx.records.audiences() == {"workspace", "C2"}
+
+
+async def test_a_record_that_masking_would_make_unreadable_is_refused(ledger):
+    ledger.masker = Masker([r"\+\d+"])
+    with pytest.raises(Refused, match="HOTSTOVE_SECRET_PATTERNS"):
+        async with ledger.write() as tx:
+            await tx.records.put(rule("a", at="2026-03-14T09:30:00+02:00"))
+    assert (await ledger.library()).everything() == []
 
 
 async def test_the_library_follows_another_process_page_by_page(ledger, reopen, monkeypatch):
