@@ -32,6 +32,7 @@ SETTINGS = {
     "LLM_TRACE_ENABLED": "false",
     "ENABLE_OBSERVATION_HISTORY": "false",
     "ENABLE_MENTAL_MODEL_HISTORY": "false",
+    "OPERATION_RETENTION_DAYS": "1",  # each edit leaves a finished job, kept for good by default
     "DB_POOL_SLOW_ACQUIRE_THRESHOLD_SECONDS": "1",  # or a busy machine fills the log
     # No LLM and no torch.
     "LLM_PROVIDER": "none",
