@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from memory import scale
 from memory.errors import Refused, Unavailable
-from memory.hindsight import Hindsight, Passage, ServerError
+from memory.hindsight import Hindsight, Passage
+from memory.hindsight.server import ServerError
 from memory.ledger.facts import REBUILD
 from memory.ledger.ledger import Ledger
 from memory.ledger.records import Unindexed

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from memory.errors import Refused, Unavailable
-from memory.hindsight import Hindsight, NoBank, key_of_document
+from memory.errors import Unavailable
+from memory.hindsight import Hindsight
+from memory.hindsight.documents import key_of_document
+from memory.hindsight.server import BadRequest, NoBank
 
 if TYPE_CHECKING:
     from hindsight_client import Hindsight as Client
@@ -79,8 +81,8 @@ async def reflect(hindsight: Hindsight, audience: str, question: str) -> Reflect
                 fact_types=["world"],  # only these lead back to a record, and it saves two calls
                 exclude_mental_models=True,
             )
-    except Refused as refusal:
-        raise Unavailable("Hindsight has no LLM to reflect with.") from refusal
+    except BadRequest as error:
+        raise Unavailable("Hindsight has no LLM to reflect with.") from error
     if not answer.text.strip():
         raise Unavailable("Hindsight's reflection was empty.")
     facts = (answer.based_on.memories if answer.based_on else None) or []

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from hindsight_client import Hindsight
 
-from memory.hindsight import ITEMS_PER_RETAIN, Passage
+from memory.hindsight import Passage
+from memory.hindsight.banks import ITEMS_PER_RETAIN
 
 SCOPES = (["story"], ["cause"], ["worked"], ["failed", "made_worse", "helped_briefly"])
 

@@ -7,9 +7,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from memory import hindsight as module
 from memory.errors import Refused, Unavailable
-from memory.hindsight import Address, Hindsight, Passage
+from memory.hindsight import Address, Hindsight, Passage, banks
 
 SEEN = Passage("INC-1", "seen", "Checkout ran out of database connections")
 TRIED = Passage("INC-1", "attempt-0", "Restarting the pods made it worse", ("made_worse",))
@@ -72,7 +71,7 @@ async def test_retaining_twice_keeps_one_copy(hindsight):
     assert await hindsight.count("team") == 2
 
 
-@pytest.mark.parametrize("key", ["INC-1", "docs/2024 é/../db.md#What? 100%", "a/chunks"])
+@pytest.mark.parametrize("key", ["INC-1", "docs/2024 é/../db.md#What? 100%", "a/chunks", "a\nb"])
 async def test_forgetting_removes_one_record_and_can_be_repeated(hindsight, key):
     await hindsight.retain("team", [Passage(key, "seen", "Checkout was down"), OTHER])
     assert {hit.key for hit in await hindsight.search("team", "outage")} == {key, OTHER.key}
@@ -128,7 +127,10 @@ async def test_a_server_that_moves_is_followed_at_once(hindsight_address, unused
 
 @pytest.mark.parametrize(
     ("status", "body"),
-    [(200, "<html>"), (200, "[]"), (200, "null"), (200, "{}"), (404, "no"), (429, ""), (500, "")],
+    [
+        *((200, body) for body in ("<html>", "[]", "null", "{}")),
+        *((status, "no") for status in (404, 422, 429, 500)),
+    ],
 )
 async def test_nonsense_is_an_outage(impostor, status, body):
     async def answer(request):
@@ -149,7 +151,7 @@ async def test_a_slow_search_is_given_up(impostor, monkeypatch):
     async def hang(request):
         await asyncio.Event().wait()
 
-    monkeypatch.setattr(module, "SEARCH_SECONDS", 0.01)
+    monkeypatch.setattr(banks, "SEARCH_SECONDS", 0.01)
     with pytest.raises(Unavailable, match="didn't answer"):
         await (await impostor(hang)).search("team", "outage")
 
@@ -162,10 +164,10 @@ async def test_after_a_failure_searches_leave_the_server_alone_for_a_moment(impo
         return web.Response(status=503)
 
     hindsight = await impostor(fail, clock=lambda: now)
-    for now in (0, 1, module.QUIET_SECONDS):  # noqa: B007
+    for now in (0, 1, banks.QUIET_SECONDS):  # noqa: B007
         with pytest.raises(Unavailable):
             await hindsight.search("team", "outage")
-    assert requests == [0, module.QUIET_SECONDS]
+    assert requests == [0, banks.QUIET_SECONDS]
 
 
 def test_the_slow_sdk_is_not_imported_until_it_is_needed():

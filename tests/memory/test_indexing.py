@@ -4,7 +4,8 @@ import pytest
 
 from memory import indexing
 from memory.errors import Refused, Unavailable
-from memory.hindsight import Hindsight, ServerError
+from memory.hindsight import Hindsight
+from memory.hindsight.server import ServerError
 from memory.indexing import index_pending, notice_loss, reindex
 from memory.records.audience import WORKSPACE
 from memory.records.incident import Incident
