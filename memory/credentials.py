@@ -4,54 +4,38 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from memory.vendor_tokens import VENDOR_TOKENS
+
 MASK = "[masked]"
+
+
+def _not_after(words: tuple[str, ...], name: str) -> str:
+    """The name comes first, so that other text is passed over quickly."""
+    return name + "".join(f"(?<!{word}{name})(?<!{word}_{name})" for word in words)
+
 
 # Every repeat below is possessive or bounded, so that no input costs more than linear time.
 
-VENDOR_TOKENS = {  # by a piece of lower-case text that any match holds
-    "xox": r"xox[abeprscd][.-][\w.%-]{10,}+",
-    "xapp-": r"xapp-\d-[\w-]{10,}+",
-    "akia": r"AKIA[A-Z0-9]{16}\b",
-    "asia": r"ASIA[A-Z0-9]{16}\b",
-    "gh": r"gh[pousr]_[A-Za-z0-9]{20,}+",
-    "github_pat_": r"github_pat_\w{20,}+",
-    "gl": r"gl(?:pat|ptt|rt|dt|cbt)-[\w-]{20,}+|gl(?:sa|c)_[\w+/=]{30,}+",
-    "sk-": r"sk-(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}+|[A-Za-z0-9]{20,}+)",
-    "sk_": r"[gh]sk_\w{20,}+",
-    "k_live_": r"[sr]k_live_[A-Za-z0-9]{10,}+",
-    "k_test_": r"[sr]k_test_[A-Za-z0-9]{10,}+",
-    "whsec_": r"whsec_[A-Za-z0-9+/=]{20,}+",
-    "aiza": r"AIza[\w-]{30,}+",
-    "ya29.": r"ya29\.[\w.-]{20,}+",
-    "gocspx-": r"GOCSPX-[\w-]{20,}+",
-    "sg.": r"SG\.[\w-]{16,64}+\.[\w-]{16,}+",
-    "npm_": r"npm_[A-Za-z0-9]{30,}+",
-    "pypi-": r"pypi-AgE[\w-]{30,}+",
-    "hf_": r"hf_[A-Za-z0-9]{30,}+",
-    "hv": r"hv[sbr]\.[\w-]{24,}+",
-    "dckr_": r"dckr_[op]at_[\w-]{20,}+",
-    "_v1_": r"do[opr]_v1_[a-f0-9]{40,}+",
-    "shp": r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32,}+",
-    "dapi": r"dapi[a-f0-9]{32,}+",
-    "nrak-": r"NRAK-[A-Z0-9]{20,}+",
-    "sntry": r"sntry[su]_[\w+/=]{30,}+",
-    "atatt": r"ATATT[\w=-]{30,}+",
-    "tskey-": r"tskey-[\w-]{20,}+",
-    "age-secret": r"AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
-    "eyj": r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+(?:\.[\w-]++){0,2}",  # JWT
-}
 TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
-PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])(?<!proxy_)pass"
+PASSWORD = r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])(?<!proxy_)(?<!cgi_)(?:store|key)?pass"
 KEY = (
     r"(?:api|app|access|account|admin|auth|client|encryption|integration|license|master|private"
     r"|secret|shared|signing|subscription)[_ -]?key(?:[_-](?:base|data))?"
 )
-# Page tokens are ordinary ids.
-TOKEN = r"(?<!next)(?<!next_)(?<!page)(?<!page_)token|secret|credentials?"
+# After these words a token is an ordinary id, and a secret is the name of a Kubernetes object.
+ID_TOKENS = ("next", "page", "continuation", "idempotency", "cancellation")
+NAMED_SECRETS = ("existing", "external", "sealed", "pull")
+TOKEN = f"{_not_after(ID_TOKENS, 'token')}|{_not_after(NAMED_SECRETS, 'secret')}|credentials?"
 SIGNATURE = r"(?<=[?&;-])sig(?:nature)?(?==)|(?<=[\"_])auth(?=\\?\"|=)"
 NAME = rf"(?P<name>(?P<password>{PASSWORD})|{KEY}|{TOKEN}|{SIGNATURE})"
 NAME_HINTS = ("pass", "pwd", "key", "token", "secret", "credential", "sig", "auth")
+# These name a secret only when its value shows it. `STRIPE_KEY` is one, and `CACHE_KEY` is not.
+ID_KEYS = ("public", "cache", "partition", "idempotency", "dedup", "incident", "alert", "group")
+DOUBTFUL_NAME = (
+    rf"{_not_after(ID_KEYS, 'key')}(?-i:(?<=[A-Z][_-]KEY))|\bx-[a-z-]{{1,30}}-key|[?&;](?:key|code)"
+    r"|unseal key \d|(?<![a-z])(?:pass|passcode|pw|psk|auth)"
+)
 
 QUOTE = r"(?:\\*+[\"'`“”‘’]|&quot;)"
 EMPHASIS = r"[*_~]{0,2}+"  # it is dropped when a message is read, which rejoins name and value
@@ -70,21 +54,26 @@ VALUE = (
     rf"|(?:```|{QUOTE})?(?!<?https?://)(?P<bare>{BARE}))"
 )
 NOT_A_FIELD = r"(?![a-z_.-]{2,40}+\d?(?::\s|=[^=\s]))"
-URL_START = r"(?::\\?/\\?/|\|)"  # Slack repeats a URL after a bar, without its scheme
+URL_START = r"(?::\\?/\\?/|\|(?=[^\s<>|]*+>))"  # Slack's link repeats a URL, less its scheme
+ARGUMENTS = r"(?:[^\n|;]|(?<=\\)\n){0,400}?"  # of one command, which a backslash continues
 URL_USER = r"[^\s/:<>|\"\[]{0,128}+"
 
-# What stands where a secret would, and is none: a variable, a path, a state, a word of a sentence.
+# What stands where a secret would, and is none: a variable, a path, a reading, a state, a word.
 STAND_IN = re.compile(
     r"\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\d)|(?:\$[({]|\{|\[(?![^\]]*\d)|&lt;|--|arn:|vault:).*"
     rf"|(?!{LINKED})<.*>|%\w++%?|[*xX•.…_|>=-]++|[~.]?(?:/[a-z0-9_.-]++)++/?"
+    r"|\d{1,5}+\.\d++|\d{1,5}+(?:\.\d++)?(?:ms|s|m|h|d|days|%)|\((?:null|nil|none|not)"
     r"|(?i:true|false|yes|no|not|null|nil|none|undefined|empty|unset|set|ok|valid|invalid|expired"
     r"|missing|required|revoked|rotated|changed|denied|failed|incorrect|wrong|unknown|redacted"
-    r"|unauthorized|forbidden|timeout|eof|flag|option|argument|is|was|to|and|or|for|in|with)"
+    r"|unauthorized|forbidden|timeout|eof|flag|option|argument|is|was|to|and|or|for|in|with"
+    r"|on|off|enabled|disabled|invalid_[a-z]++|x509:)"
 )
 HUMP = r"[A-Z]{1,5}+[a-z]{2,18}+"
 WORD = rf"(?:[a-z]{{1,18}}+|[A-Z]{{1,18}}+(?![a-z])|{HUMP})(?:{HUMP})*+"
 WORDS = re.compile(rf"{WORD}(?:[_./-](?:v?\d{{1,4}}+|{WORD}))*+[:!?]?")
 RESOURCE_NAME = re.compile(r"[a-z]++(?:[./-](?:[a-z0-9]{1,5}+(?![a-z0-9])|[a-z]++))++")
+DENSE = re.compile(r"(?:s\.)?[\w+/=-]{16,}+")  # Vault's older tokens begin with `s.`
+LONG_HEX = re.compile(r"[0-9a-f]{32,}+")
 NAME_GOES_ON = re.compile(r"(?<=\w)|(?<=\w[.-])")
 MORE_WORDS = re.compile(r" [A-Za-z\"'(]")
 SENSITIVE_NAME = re.compile(rf"{NAME}$", re.IGNORECASE)
@@ -101,6 +90,13 @@ def _not_words(value: str, match: re.Match[str]) -> bool:
 def _looks_random(value: str, match: re.Match[str]) -> bool:
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return mixed and len(value) >= 6 and _not_words(value, match)
+
+
+def _looks_generated(value: str, match: re.Match[str]) -> bool:
+    """Stricter, for where nothing else says that it is a secret."""
+    has_both_cases = value not in (value.lower(), value.upper())
+    is_dense = has_both_cases and DENSE.fullmatch(value) and _looks_random(value, match)
+    return bool(is_dense or LONG_HEX.fullmatch(value))
 
 
 def _is_assigned(value: str, match: re.Match[str]) -> bool:
@@ -165,18 +161,20 @@ RULES = (
         r"([^\s/<>|\"]{1,256}|[^\s@<>|\"]{1,256}+)@(?!sha\d)",
     ),
     Rule(("@",), r"://([A-Za-z0-9]{32,}+)@"),
+    Rule(("oracle:", "sqlplus"), r"(?:oracle:thin:|sqlplus )\w{1,128}+/([^\s@]{1,128}+)@"),
     Rule(("@tcp(",), r"\w:([^\s:]{1,128})@tcp\("),
     Rule(
         ("authorization",),
         rf"(?i)authorization{QUOTE}?{EMPHASIS}{GAP}*+[:=][ \t\xa0\[*]*+{QUOTE}?"
-        rf"(?:(?:bearer|basic|token|bot|apikey|geniekey|splunk|ssws|negotiate|ntlm) ++)?+"
+        r"(?:(?:bearer|basic|bot|oauth|splunk|ssws|negotiate|ntlm|[a-z-]{0,12}(?:key|token))"
+        r" ++)?+"
         rf"`?(?P<bare>{BARE})",
         lambda value, match: len(value) >= 6 and _not_words(value, match),
     ),
     Rule(("bearer",), r"(?i)\bbearer(?: |%20)(?P<bare>[\w.~+/=-]{12,}+)", _looks_random),
     Rule(
         ("cookie",),
-        rf"(?i)\bcookie{QUOTE}?{EMPHASIS}:{EMPHASIS} ?{QUOTE}?"
+        rf"(?i)(?:\bcookie{QUOTE}?{EMPHASIS}:{EMPHASIS}|--cookie) ?{QUOTE}?"
         r"([\w.-]{1,64}+=[^\s\"'`\\]++(?:(?<=;) [^\s\"'`\\]++)*+)",
     ),
     Rule(
@@ -198,30 +196,55 @@ RULES = (
         rf"(?:_(?!ID|NAME|ARN|FILE|PATH|UR[LI]|VERSION|EXPIR)[A-Z0-9]{{1,20}}+){{1,3}}+={VALUE}",
         _looks_random,
     ),
-    Rule(("routing_key",), rf"routing_key{QUOTE}?[:=] ?{QUOTE}?([A-Za-z0-9]{{32}})\b"),  # PagerDuty
-    Rule(("--",), rf"(?i)(?<![\w-])--(?!no-)[a-z-]{{0,40}}?{NAME} ++(?!-){VALUE}", _is_no_name),
+    Rule(
+        ("key", "code=", "pass", "pw", "psk", "auth"),
+        rf"(?i)(?:{DOUBTFUL_NAME}){QUOTE}?{GAP}*+[:=]{GAP}*+{NOT_A_FIELD}{VALUE}",
+        _looks_generated,
+    ),
+    Rule(
+        ("routing_key", "pagerduty.com/integration/"),
+        rf"(?:routing_key{QUOTE}?[:=] ?{QUOTE}?|pagerduty\.com/integration/)([A-Za-z0-9]{{32}})\b",
+    ),
+    Rule(
+        ("--", "pass "),
+        rf"(?i)(?<![\w-])(?:--(?!no-|ask-)[a-z-]{{0,40}}?|-(?=storepass|keypass))"
+        rf"{NAME} ++(?!-){VALUE}",
+        _is_no_name,
+    ),
     Rule(
         ("value",),  # a container's environment
         rf"(?i){NAME}{QUOTE}?,?\s{{1,40}}+{QUOTE}?value{QUOTE}?: ?{VALUE}",
         _is_assigned,
     ),
     Rule(("</", "&lt;/"), rf"(?i){NAME}(?:>|&gt;)([^\s<>&]++)(?:<|&lt;)/"),
-    Rule(("password", "identified"), r"(?:PASSWORD|(?i:with password|identified by)) '([^'\n]++)'"),
+    Rule(
+        ("password", "identified"),
+        r"(?:PASSWORD|(?i:with password|identified (?:with \w++ )?by)) '([^'\n]++)'",
+    ),
     Rule(
         ("pass", "key"),
         rf"(?i)(?:password|passphrase|requirepass|{KEY}) (?:is |is now )?{NOT_A_FIELD}{VALUE}",
         _looks_random,
     ),
-    Rule(("mysql", "mariadb"), rf"\b(?:mysql|mariadb)[^\n|;]{{0,200}}? -p{VALUE}"),
-    Rule(("redis-cli",), rf"redis-cli[^\n|;]{{0,200}}? -a {VALUE}"),
+    Rule(
+        ("password", "token", "secret", "vault "),
+        r"(?i)(?:(?:password|token|secret)(?: for(?: [\w.-]{1,40}+){1,3})? is(?: now)?"
+        rf"|vault (?:login|operator unseal)) {VALUE}",
+        _looks_generated,
+    ),
+    Rule(("mysql", "mariadb"), rf"\b(?:mysql|mariadb){ARGUMENTS} -p{VALUE}"),
+    Rule(("redis-cli",), rf"redis-cli{ARGUMENTS} -a {VALUE}"),
+    Rule(("sqlcmd",), rf"sqlcmd{ARGUMENTS} -P ?{VALUE}"),
+    Rule(("ldap",), rf"ldap(?:search|add|modify|delete|whoami){ARGUMENTS} -w {VALUE}"),
     Rule(
         ("sshpass", " login", "mongo"),
         rf"(?:sshpass|(?:(?:docker|podman|registry|az|oc) login|mongo(?:sh|dump|restore) )"
-        rf"[^\n|;]{{0,200}}?) ?(?<= )-p {VALUE}",
+        rf"{ARGUMENTS}) ?(?<= )-p {VALUE}",
     ),
+    Rule(("--password-stdin",), rf"echo (?:-n )?{VALUE} ?\|(?={ARGUMENTS}--password-stdin)"),
     Rule(
-        ("curl",),
-        rf"curl [^\n|;]{{0,400}}?(?<= )(?:-u ?|--user[ =]){QUOTE}?[^\s:]{{0,128}}+:{VALUE}",
+        ("curl", "etcdctl"),
+        rf"(?:curl|etcdctl){ARGUMENTS} (?:-u ?|--user[ =]){QUOTE}?[^\s:]{{0,128}}+:{VALUE}",
     ),
     *(Rule((hint,), f"{TOKEN_START}({token})") for hint, token in VENDOR_TOKENS.items()),
 )

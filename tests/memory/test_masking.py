@@ -25,6 +25,8 @@ TOKENS = [
     "AI" + "za" + BODY,
     "S" + "G." + BODY[:22] + "." + BODY,
     "hv" + "s." + BODY,
+    "dp" + ".st.prd." + BODY,
+    "LS0tLS1CRUdJ" + "TiBSU0E" + BODY,
     "ey" + "JhbGciOiJIUzI1NiJ9." + BODY + "." + BODY,
 ]
 PEM_BEGIN, PEM_END = (f"-----{end} RSA PRIVATE" + " KEY-----" for end in ("BEGIN", "END"))
@@ -78,6 +80,28 @@ PLACES = [
     "curl -s -u admin:§ https://es:9200",
     "ALTER USER app WITH PASSWORD '§';",
     "the new password is §.",
+    "Authorization: Api-Token §",
+    "curl https://es:9200 \\\n  -u admin:§",
+    "mysql -u root \\\n  -p§",
+    "sqlcmd -S db -U sa -P §",
+    "ldapsearch -D cn=admin -w § uid=bob",
+    "keytool -list -storepass §",
+    "echo § | docker login -u bob --password-stdin",
+    "jdbc:oracle:thin:scott/§@db:1521:orcl",
+    "ALTER USER app IDENTIFIED WITH caching_sha2_password BY '§';",
+]
+# Here only a value that looks generated is taken for a secret.
+DOUBTFUL_PLACES = [
+    "STRIPE_KEY=§ ./sync",
+    "DD-APPLICATION-KEY: §",
+    "x-functions-key: §",
+    "https://maps.example.com/geocode?key=§&q=depot",
+    "user=bob pass=§",
+    "DB_PW='§'",
+    "the token is §.",
+    "the password for the replica is now §",
+    "Unseal Key 2: §",
+    "vault login §",
 ]
 ORDINARY = [
     'FATAL: password authentication failed for user "app"',
@@ -109,13 +133,19 @@ ORDINARY = [
     "if token == expected and password != other: mkdir -p /data; mysql -u root -p orders",
     f"expected {PEM_BEGIN} but got a certificate",
     "ClientSecret: InvalidClientError was raised. Cookie: too large",
+    "time_to_first_token=1.2s cost_per_token=0.002 basic_auth=enabled password=(null)",
+    'Post "https://sts.example.com/token": x509: certificate has expired',
+    "helm upgrade db --set auth.existingSecret=pg-auth; ansible-playbook --ask-pass site.yml",
+    "imagePullSecret: regcred, continuation_token=q7Rw2Zk9q7Rw",
+    "| disk full |owner:alice@example.com|",
+    "CACHE_KEY=3f786850e387550fdab836ed7e6dc881 dedup_key=3f786850e387550fdab836ed7e6dc881",
 ]
 
 secrets = st.text(string.ascii_letters + string.digits, min_size=8, max_size=30).map(
     "k9Q{}7z".format
 )
 fragments = st.sampled_from(
-    [*sorted(HINTS), *TOKENS, *ORDINARY, *PLACES, MASK, PEM_BEGIN, PEM_END]
+    [*sorted(HINTS), *TOKENS, *ORDINARY, *PLACES, *DOUBTFUL_PLACES, MASK, PEM_BEGIN, PEM_END]
 ) | st.sampled_from(["password", "://", "hunter2", *" =:\"'\\\n@&;)."])
 muddles = st.lists(fragments | st.text(max_size=4), max_size=10).map("".join)
 json_values = st.recursive(
@@ -128,6 +158,14 @@ json_values = st.recursive(
 @pytest.mark.parametrize("place", PLACES)
 def test_only_the_secret_is_replaced(place):
     assert mask(place.replace("§", "q7Rw2Zk9x4Tb")) == place.replace("§", MASK)
+
+
+@pytest.mark.parametrize("place", DOUBTFUL_PLACES)
+def test_a_doubtful_name_is_judged_by_its_value(place):
+    for secret in (BODY, "3f786850" * 4):
+        assert mask(place.replace("§", secret)) == place.replace("§", MASK)
+    for harmless in ("OPS-1234", "exports/2026-03/orders.csv", "ConnectionResetByPeer", "12"):
+        assert mask(place.replace("§", harmless)) == place.replace("§", harmless)
 
 
 @given(st.sampled_from(PLACES), secrets, st.sampled_from(ORDINARY))
@@ -162,6 +200,7 @@ def test_ids_and_error_text_are_left_alone(text):
         ("postgres://app:§@db/x", "p@ss:w0rd"),
         ("postgres://app:§@db/x", "ab/cd+ef=="),
         ("postgres://app:§/x", "<mailto:hunter2@db.io|hunter2@db.io>"),
+        ('curl --cookie "§" https://api', "sid=q7Rw2Zk9"),
         ("Cookie: § was sent", "theme=dark; sid=q7Rw2Zk9"),
         (f"{PEM_BEGIN}§{PEM_END} failed", f"\n{BODY}\nab==\n"),
         (f'"{PEM_BEGIN}§{PEM_END}"', rf"\n{BODY}\n"),
