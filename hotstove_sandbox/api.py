@@ -53,7 +53,6 @@ class Api:
             "conversations.info": partial(directory.conversations_info, workspace),
             "conversations.history": partial(directory.conversations_history, workspace),
             "conversations.replies": partial(directory.conversations_replies, workspace),
-            "conversations.members": partial(directory.conversations_members, workspace),
             "users.conversations": partial(directory.users_conversations, workspace),
             "users.info": partial(directory.users_info, workspace),
             "views.open": lambda args: {"view": views.open(args)},

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from hotstove_sandbox.directory import is_set, joined_channel
+from hotstove_sandbox.directory import joined_channel
 from hotstove_sandbox.errors import Refusal
 from hotstove_sandbox.forms import with_ids
 from hotstove_sandbox.limits import check_attachments, check_blocks
@@ -36,10 +36,7 @@ class Chat:
 
     def post_message(self, args: Json) -> Json:
         channel = self._writable(args)
-        content = self._workspace.app.author | _content(args)
-        if is_set(args, "reply_broadcast"):
-            content["subtype"] = "thread_broadcast"
-        return _receipt(self._workspace.post(channel, content))
+        return _receipt(self._workspace.post(channel, self._workspace.app.author | _content(args)))
 
     def update(self, args: Json) -> Json:
         message = self._writable(args).messages.get(str(args.get("ts")))

@@ -7,10 +7,8 @@ import json
 import secrets
 import time
 import uuid
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlencode
 
 import aiohttp
@@ -72,11 +70,9 @@ class Delivery:
             "authorizations": [{"team_id": TEAM_ID, "user_id": BOT_USER_ID, "is_bot": True}],
             "is_ext_shared_channel": shared,
         }
-        self._start(self._deliver(payload))
-
-    def redeliver(self, envelope: Envelope) -> None:
-        """Send an event again, as Slack does when an ack is lost on its way."""
-        self._start(self._deliver(envelope.payload, first_try=envelope.retry + 1))
+        self.pending.add(task := asyncio.create_task(self._deliver(payload)))
+        task.add_done_callback(self.pending.discard)
+        task.add_done_callback(lambda _: self._changes.announce())
 
     async def ask(self, kind: str, payload: Json) -> Json:
         """Send a command or an interaction, which is never retried, and return its ack."""
@@ -128,14 +124,9 @@ class Delivery:
         closing = [connection.socket.close() for connection in self.connections]
         await asyncio.gather(*self.pending, *closing, return_exceptions=True)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self.pending.add(task := asyncio.create_task(work))
-        task.add_done_callback(self.pending.discard)
-        task.add_done_callback(lambda _: self._changes.announce())
-
-    async def _deliver(self, payload: Json, first_try: int = 0) -> None:
+    async def _deliver(self, payload: Json) -> None:
         acks_wanted = 2 if self._faults.duplicate_events else 1
-        for retry, delay in enumerate((0.0, *self.retry_delays), first_try):
+        for retry, delay in enumerate((0.0, *self.retry_delays)):
             await asyncio.sleep(delay)
             if await self._send(Envelope("events_api", payload, retry)) is not None:
                 acks_wanted -= 1

@@ -41,12 +41,6 @@ def conversations_info(workspace: Workspace, args: Json) -> Json:
     return {"channel": _described(channel) | {"is_member": BOT_USER_ID in channel.members}}
 
 
-def conversations_members(workspace: Workspace, args: Json) -> Json:
-    channel = visible_channel(workspace, args)
-    require_scope(workspace, f"{channel.kind}s:read")
-    return _page("members", {member: member for member in sorted(channel.members)}, args)
-
-
 def conversations_history(workspace: Workspace, args: Json) -> Json:
     channel = joined_channel(workspace, args)
     require_scope(workspace, f"{channel.kind}s:history")
@@ -92,7 +86,6 @@ def users_info(workspace: Workspace, args: Json) -> Json:
         "tz_offset": 0,
         "deleted": False,
         "is_bot": user.role == "bot",
-        "is_admin": user.role == "admin",
         "is_restricted": user.role == "guest",
         "is_ultra_restricted": False,
     }

@@ -10,7 +10,6 @@ RATES = {
     "chat.postMessage": (60, 5),
     "chat.update": (50, 50),
     "chat.postEphemeral": (100, 100),
-    "conversations.members": (100, 100),
     "conversations.*": (50, 50),
     "users.conversations": (50, 50),
     "users.info": (100, 100),

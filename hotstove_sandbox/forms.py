@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Iterator
 
 from hotstove_sandbox.errors import NotPossible
-from hotstove_sandbox.limits import options_of
 from hotstove_sandbox.text import Json
 
 Answer = str | list[str] | None
@@ -15,10 +14,7 @@ VALUE_KEYS = {
     "plain_text_input": ("value", "initial_value"),
     "static_select": ("selected_option", "initial_option"),
     "radio_buttons": ("selected_option", "initial_option"),
-    "multi_static_select": ("selected_options", "initial_options"),
     "checkboxes": ("selected_options", "initial_options"),
-    "timepicker": ("selected_time", "initial_time"),
-    "datepicker": ("selected_date", "initial_date"),
 }
 
 
@@ -86,7 +82,7 @@ def value_of(element: Json, answer: Answer) -> Json:
 
 
 def _option(element: Json, name: str) -> Json:
-    options = options_of(element)
+    options: list[Json] = element["options"]
     for option in options:
         if name in (option["value"], option["text"]["text"]):
             return option

@@ -7,11 +7,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from aiohttp import web
 
-Json = dict[str, Any]
+from hotstove_sandbox.text import Json
 
 MODELS = ("openai/gpt-oss-120b", "openai/gpt-oss-20b")
 RETIRED = ("llama-3.3-70b-versatile", "llama-3.1-8b-instant", "llama3-70b-8192")

@@ -13,15 +13,8 @@ MESSAGE_BLOCKS = 50
 VIEW_BLOCKS = 100
 # Undocumented, and reported by one user. Counting the JSON is the stricter reading.
 MESSAGE_CHARACTERS = 13_000
-MOST_OPTIONS = {
-    "static_select": 100,
-    "multi_static_select": 100,
-    "radio_buttons": 10,
-    "checkboxes": 10,
-    "overflow": 5,
-}
-PICKERS = {"timepicker", "datepicker"}
-CONTROLS = {"button", *MOST_OPTIONS, *PICKERS}
+MOST_OPTIONS = {"static_select": 100, "radio_buttons": 10, "checkboxes": 10, "overflow": 5}
+CONTROLS = {"button", *MOST_OPTIONS}
 INPUTS = (CONTROLS - {"button", "overflow"}) | {"plain_text_input"}
 
 
@@ -40,7 +33,7 @@ def check_view(view: Any) -> None:
         _require(isinstance(view, dict), "view", "must be an object")
         _require(view.get("type") in ("modal", "home"), "view/type", "must be modal or home")
         _blocks(view.get("blocks"), VIEW_BLOCKS)
-        for key, most in (("private_metadata", 3000), ("callback_id", 255), ("external_id", 255)):
+        for key, most in (("private_metadata", 3000), ("callback_id", 255)):
             _string(view.get(key, ""), f"view/{key}", most, least=0)
         if view["type"] == "modal":
             _text(view.get("title"), "view/title", 24)
@@ -202,29 +195,17 @@ def _text_input(element: Json, at: str) -> None:
 
 
 def _choice(element: Json, at: str) -> None:
-    groups = [(at, element)]
-    if "option_groups" in element:
-        _require("options" not in element, at, "can't have both options and option_groups")
-        groups = _objects(element["option_groups"], f"{at}/option_groups", 100)
-        for place, group in groups:
-            _text(group.get("label"), f"{place}/label", 75)
     most = MOST_OPTIONS[element["type"]]
     mrkdwn = element["type"] in ("radio_buttons", "checkboxes")
-    for where, group in groups:
-        for place, option in _objects(group.get("options"), f"{where}/options", most):
-            _text(option.get("text"), f"{place}/text", 75, mrkdwn)
-            _string(option.get("value"), f"{place}/value", 75)
-            if "description" in option:
-                _text(option["description"], f"{place}/description", 75, mrkdwn)
-    options = options_of(element)
+    for place, option in _objects(element.get("options"), f"{at}/options", most):
+        _text(option.get("text"), f"{place}/text", 75, mrkdwn)
+        _string(option.get("value"), f"{place}/value", 75)
+        if "description" in option:
+            _text(option["description"], f"{place}/description", 75, mrkdwn)
+    options = element["options"]
     _unique(options, "value", f"{at}/options")
     if "initial_option" in element:
         _require(element["initial_option"] in options, f"{at}/initial_option", "is not an option")
     if "initial_options" in element:
         for place, option in _objects(element["initial_options"], f"{at}/initial_options", most):
             _require(option in options, place, "is not an option")
-
-
-def options_of(element: Json) -> list[Json]:
-    groups = element.get("option_groups", [element])
-    return [option for group in groups for option in group.get("options", [])]

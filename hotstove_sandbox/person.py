@@ -125,7 +125,7 @@ class Person(User):
     async def choose(
         self, shown: Json, name: str, answer: Answer, *, block_id: str | None = None
     ) -> Json:
-        """Pick in a select, overflow, radio group, checkboxes or picker, by value or label."""
+        """Pick in a select, overflow, radio group or checkboxes, by value or label."""
         block, element = find_control(shown, name, block_id)
         value = value_of(element, answer)
         if "state" in shown and element["type"] != "overflow":
@@ -154,12 +154,8 @@ class Person(User):
         return ack
 
     async def close_modal(self) -> None:
-        view, stack = self._open_modal(), self._views.stacks[self.id]
-        cleared = bool(view.get("clear_on_close"))
-        del stack[0 if cleared else -1 :]
+        self._views.stacks[self.id].remove(self._open_modal())
         self._workspace.changes.announce()
-        if view.get("notify_on_close"):
-            await self._interact("view_closed", view=view, is_cleared=cleared)
 
     async def _act(self, shown: Json, block: Json, element: Json, value: Json) -> Json:
         ids = {"block_id": block["block_id"], "action_id": element["action_id"]}

@@ -52,12 +52,9 @@ class Views:
         return _stack_on(stack, view)
 
     def update(self, args: Json) -> Json:
-        key, wanted = "id", args.get("view_id")
-        if not wanted:
-            key, wanted = "external_id", args.get("external_id")
         modals = [view for stack in self.stacks.values() for view in stack]
         for shown in (*modals, *self.homes.values()):
-            if wanted and shown.get(key) == wanted:
+            if shown["id"] == args.get("view_id"):
                 return _redraw(shown, _checked(args.get("view"), shown["type"]), args.get("hash"))
         raise Refusal("not_found")
 

@@ -13,8 +13,10 @@ from hotstove_sandbox.faults import Faults
 from hotstove_sandbox.manifest import BOT_ID, BOT_USER_ID, OTHER_TEAM_ID, TEAM_ID, App
 from hotstove_sandbox.text import Json
 
-Role = Literal["member", "admin", "guest", "outsider", "bot"]
-THREAD_KEYS = ("reply_count", "reply_users", "reply_users_count", "latest_reply")
+Role = Literal["member", "guest", "outsider", "bot"]
+THREAD_KEYS = ("thread_ts", "reply_count", "reply_users", "reply_users_count", "latest_reply")
+# What a deleted message becomes while its thread has replies.
+TOMBSTONE = {"subtype": "tombstone", "user": "USLACKBOT", "text": "This message was deleted."}
 
 
 @dataclass(eq=False)
@@ -52,11 +54,7 @@ class Channel:
 
     def history(self) -> list[Json]:
         """What stands in the channel itself, oldest first."""
-        return [
-            message
-            for ts, message in self.messages.items()
-            if message.get("thread_ts", ts) == ts or message.get("subtype") == "thread_broadcast"
-        ]
+        return [m for ts, m in self.messages.items() if m.get("thread_ts", ts) == ts]
 
     def replies(self, root_ts: str) -> list[Json]:
         return [m for m in self.messages.values() if m.get("thread_ts") == root_ts != m["ts"]]
@@ -169,6 +167,10 @@ class Workspace:
 
     def delete(self, message: Json) -> None:
         channel = self.channels[message["channel"]]
+        if channel.replies(message["ts"]):
+            content = message.keys() - {"type", "ts", "channel", *THREAD_KEYS}
+            self._change(message, dict.fromkeys(content) | TOMBSTONE)
+            return
         del channel.messages[message["ts"]]
         self._tell_hidden(channel, "message_deleted", message, deleted_ts=message["ts"])
         self._count_replies(channel, message)
@@ -202,7 +204,7 @@ class Workspace:
         if root is None:
             return
         replies = channel.replies(root["ts"])
-        counts: Json = dict.fromkeys(("thread_ts", *THREAD_KEYS))
+        counts: Json = dict.fromkeys(THREAD_KEYS)
         if replies:
             users = list(dict.fromkeys(r.get("user") or r.get("bot_id") for r in replies))
             values = (root["ts"], len(replies), users, len(users), replies[-1]["ts"])

@@ -93,9 +93,7 @@ function drawChannel(channel) {
   byId("commands").textContent = seen.app.commands
     .map(({ command, usage_hint }) => `${command} ${usage_hint ?? ""}`)
     .join("   ");
-  const messages = channel.messages.filter(({ ts, thread_ts, subtype }) => {
-    return (thread_ts ?? ts) === ts || subtype === "thread_broadcast";
-  });
+  const messages = channel.messages.filter(({ ts, thread_ts }) => (thread_ts ?? ts) === ts);
   drawList(byId("history"), channel.id, messages, (message) => drawMessage(message, openThread));
 }
 

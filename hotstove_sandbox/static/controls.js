@@ -1,15 +1,11 @@
 import { el, menu } from "./dom.js";
 import { link, textObject } from "./mrkdwn.js";
 
-const INPUT_TYPES = { timepicker: "time", datepicker: "date" };
-
 function initialAnswer(element) {
   return (
     element.initial_options?.map((option) => option.value) ??
     element.initial_option?.value ??
-    element.initial_value ??
-    element.initial_time ??
-    element.initial_date
+    element.initial_value
   );
 }
 
@@ -35,8 +31,7 @@ export function control(element, draft, on) {
         }),
       );
     case "static_select":
-    case "multi_static_select":
-      return select(element, [answer].flat(), choose);
+      return select(element, answer, choose);
     case "radio_buttons":
     case "checkboxes":
       return choices(element, [answer].flat(), choose);
@@ -60,9 +55,7 @@ function button(element, click) {
 }
 
 function input(element, value, edit, choose) {
-  const node = element.multiline
-    ? el("textarea.field", { rows: 3 })
-    : el("input.field", { type: INPUT_TYPES[element.type] ?? "text" });
+  const node = element.multiline ? el("textarea.field", { rows: 3 }) : el("input.field");
   return Object.assign(node, {
     value,
     placeholder: textObject(element.placeholder) ?? "",
@@ -72,22 +65,14 @@ function input(element, value, edit, choose) {
 }
 
 function select(element, chosen, choose) {
-  const multiple = element.type === "multi_static_select";
   const prompt = textObject(element.placeholder) ?? "Select an item";
-  const options = (group) =>
-    group.options.map(({ value, text }) => {
-      return el("option", { value, selected: chosen.includes(value) }, textObject(text));
-    });
-  const onchange = ({ target }) => {
-    choose(multiple ? [...target.selectedOptions].map((option) => option.value) : target.value);
-  };
   return el(
     "select.field",
-    { multiple, onchange, ariaLabel: prompt },
-    !multiple && el("option", { value: "", hidden: true }, prompt),
-    element.option_groups?.map((group) =>
-      el("optgroup", { label: group.label.text }, options(group)),
-    ) ?? options(element),
+    { onchange: ({ target }) => choose(target.value), ariaLabel: prompt },
+    el("option", { value: "", hidden: true }, prompt),
+    element.options?.map(({ value, text }) =>
+      el("option", { value, selected: value === chosen }, textObject(text)),
+    ),
   );
 }
 

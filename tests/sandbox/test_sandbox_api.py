@@ -128,7 +128,6 @@ async def test_a_users_private_channels_show_only_where_the_bot_is(slack, client
     assert [channel["name"] for channel in listed["channels"]] == ["both"]
     assert (await client.users_conversations())["channels"] == []
     assert (await client.conversations_info(channel=both.id))["channel"]["is_ext_shared"]
-    assert person.id in (await client.conversations_members(channel=both.id))["members"]
 
 
 async def test_guests_and_outsiders_can_be_told_apart(slack, client):

@@ -35,6 +35,17 @@ async def test_the_apps_posts_its_edits_and_reply_counts_come_back(
     assert len(slack.ack_latencies) == 6
 
 
+async def test_a_deleted_parent_stays_as_a_tombstone(slack, alerts, person, heard, online):
+    alert = slack.post_as_bot(alerts, attachments=[{"title": "disk full"}])
+    reply = person.reply(alert, "looking")
+    slack.delete(alert)
+    await slack.delivered()
+    left = max(heard, key=lambda event: event["event_ts"])["message"]
+    assert (left["subtype"], left["reply_count"]) == ("tombstone", 1)
+    assert "attachments" not in left
+    assert slack.replies(alert) == [reply]
+
+
 async def test_only_subscribed_events_of_joined_channels_are_sent(slack, alerts):
     slack.post_as_bot(slack.add_channel("elsewhere", bot=False), "not a member")
     slack.archive(alerts, archived=False)
@@ -90,10 +101,7 @@ async def test_duplicates_share_an_event_id(slack, alerts, heard, online):
     slack.faults.duplicate_events = True
     slack.post_as_bot(alerts, "disk full")
     await slack.delivered()
-    slack.faults.lift()
-    slack.delivery.redeliver(slack.delivery.envelopes[-1])
-    await slack.delivered()
-    assert tries(slack) == [(0, True), (1, True), (2, True)]
+    assert tries(slack) == [(0, True), (1, True)]
     assert len({sent.payload["event_id"] for sent in slack.delivery.envelopes}) == 1
 
 

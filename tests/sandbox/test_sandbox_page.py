@@ -1,8 +1,6 @@
-import shutil
-
 import aiohttp
 import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 from hotstove_sandbox import Scenario
 
@@ -38,24 +36,18 @@ FORM = {
         field("Outcome", type="static_select", options=options("Worked", "Failed")),
         field("Advice", type="radio_buttons", options=options("Right", "Wrong")),
         field("Tell", type="checkboxes", options=options("Channel", "Digest")),
-        field("Began", type="timepicker", initial_time="03:10"),
     ],
 }
 
 
 @pytest.fixture
-async def page(slack, alerts, person, online):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium: apt install chromium")
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
-        page = await browser.new_page(timezone_id="UTC")
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        await page.goto(slack.url)
-        await expect(page.get_by_role("heading", name="# alerts")).to_be_visible()
-        yield page
-        await browser.close()
+async def page(slack, alerts, person, online, browser):
+    page = await browser.new_page(timezone_id="UTC")
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    await page.goto(slack.url)
+    await expect(page.get_by_role("heading", name="# alerts")).to_be_visible()
+    yield page
     assert errors == []
 
 
@@ -122,7 +114,12 @@ async def test_a_form_shows_errors_inline_and_keeps_what_was_typed(
     assert submitted[1]["outcome"]["selected_option"]["value"] == "failed"
     assert submitted[1]["advice"]["selected_option"]["value"] == "wrong"
     assert submitted[1]["tell"]["selected_options"] == options("Digest")
-    assert submitted[1]["began"]["selected_time"] == "03:10"
+
+
+async def test_on_a_phone_the_channel_has_the_whole_width(page):
+    await page.set_viewport_size({"width": 390, "height": 700})
+    assert (await page.get_by_role("main").bounding_box())["width"] == 390
+    await expect(page.get_by_role("textbox", name="Message")).to_be_in_viewport()
 
 
 async def test_mrkdwn_is_drawn_and_html_stays_text(slack, alerts, person, page):
