@@ -107,7 +107,9 @@ class Records(Part):
         await self._connection.execute(statement, rows)
 
     async def mark_all_unindexed(self) -> None:
-        await self._connection.execute(update(records).values(indexed=0))
+        """Removed records too, which a restored Hindsight may hold again."""
+        bank = func.coalesce(records.c.indexed_audience, records.c.audience)
+        await self._connection.execute(update(records).values(indexed=0, indexed_audience=bank))
 
     def _readable_body(self, record: Record) -> str:
         """Every process loads every record, so one that can't be read back would stop them all."""

@@ -148,6 +148,20 @@ async def test_an_emptied_hindsight_is_noticed_even_after_a_new_lesson(ledger, h
     assert await found(hindsight) == {"A", "B", "C"}
 
 
+async def test_a_hindsight_restored_from_a_backup_forgets_again(ledger, hindsight):
+    await put(ledger, incident("A"))
+    await index_pending(ledger, hindsight)
+    async with ledger.write() as tx:
+        await tx.records.remove(incident("A"))
+        await tx.records.put(incident("B"))
+    await index_pending(ledger, hindsight)
+    await hindsight.drop_bank(WORKSPACE)
+    await hindsight.retain(WORKSPACE, indexing.passages(incident("A")))
+    assert await notice_loss(ledger, hindsight)
+    await index_pending(ledger, hindsight)
+    assert await found(hindsight) == {"B"}
+
+
 async def test_reindexing_drops_what_the_ledger_does_not_hold(ledger, hindsight):
     await put(ledger, incident("A"))
     await index_pending(ledger, hindsight)
