@@ -12,7 +12,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bot.reading import read_history, read_message
+from bot.episodes.replay import read_history
+from bot.reading import read_message
 from memory.records.reading import Reading
 
 FIELDS = ("name", "service", "severity", "environment", "host", "outcome")

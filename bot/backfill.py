@@ -8,11 +8,13 @@ from datetime import datetime
 from enum import StrEnum
 
 from bot.bot import Bot
-from bot.episodes.alerts import EXPIRY
-from bot.episodes.replay import Event, Past, Replay, time_of
+from bot.episodes.joining import EXPIRY
+from bot.episodes.past import Past, Timeline
+from bot.episodes.post import time_of
 from bot.episodes.thread import MOST_PASTES
 from bot.incidents.threads import own_thread, thread_digest
 from bot.proposals import evidence_in
+from bot.reading import Json
 from bot.teaching.conversation import Try, read_conversation
 from bot.teaching.form import LONGEST_TEXT
 from bot.teaching.talk import Stage
@@ -47,73 +49,6 @@ SETTLED = {
 }
 
 
-@dataclass
-class Backfill:
-    bot: Bot
-    channel: Channel
-    since: datetime
-    read_thread: Callable[[Event], Awaitable[Sequence[Event] | None]]  # None: Slack won't say
-    permalink: Callable[[str, str], str]
-
-    fates: Counter[Fate] = field(default_factory=Counter)
-    drafts: list[Incident] = field(default_factory=list)
-    _watched: dict[str | None, Episode] = field(default_factory=dict)
-
-    async def run(self, history: Sequence[Event], progress: Callable[[int, int], None]) -> None:
-        """Each draft is stored as its episode ends, so a run that is cut short keeps its work."""
-        now = self.bot.now()
-        async with self.bot.ledger.read() as tx:
-            audiences = (self.channel.id, *self.channel.scope)
-            watched = await tx.episodes.opened(self.since - LEAD_IN, now, audiences)
-        self._watched = {each.thread: each for each in watched if each.channel == self.channel.id}
-        known = _Known()
-        replay = Replay(self.channel, await self.bot.services(self.channel.scope))
-        for done, message in enumerate(history, 1):
-            for over in replay.over_by(time_of(message["ts"])):
-                await self._settle(over, known)
-            past = replay.take(self.bot.ledger.masker.data(message))
-            if past and past.episode.opened_at >= self.since and message.get("reply_count"):
-                await self._read_replies(replay, past, message)
-            progress(done, len(history))
-            await asyncio.sleep(0)  # lets Ctrl-C through a long run of messages with no thread
-        for over in [*replay.over_by(now), *replay.live]:
-            await self._settle(over, known)
-
-    async def _read_replies(self, replay: Replay, past: Past, alert: Event) -> None:
-        replies = await self.read_thread(alert)
-        for reply in replies or ():
-            replay.take_reply(past, self.bot.ledger.masker.data(reply))
-        if replies is None and (episode := self._watched.get(alert["ts"])):
-            async with self.bot.ledger.read() as tx:
-                kept = await tx.messages.of(episode.id, self.channel.scope)
-            past.threads[alert["ts"]] = [message for message in kept if message.by]
-        past.unread |= replies is None and not past.threads[alert["ts"]]
-
-    async def _settle(self, past: Past, known: "_Known") -> None:
-        if past.episode.opened_at >= self.since:
-            self.fates[await self._fate(past, known)] += 1
-
-    async def _fate(self, past: Past, known: "_Known") -> Fate:
-        digests = [thread_digest(self.channel.id, ts) for ts in past.threads]
-        if fate := await known.fate(self.bot, digests):
-            return fate
-        for episode in filter(None, map(self._watched.get, past.threads)):
-            if episode.ending in SETTLED:
-                return SETTLED[episode.ending]
-        if past.unread:
-            return Fate.UNREAD
-        busiest = max(past.threads, key=lambda ts: len(past.threads[ts]))
-        draft = draft_of(past, busiest, self.permalink(self.channel.id, busiest))
-        if not draft:
-            return Fate.UNATTENDED
-        async with self.bot.ledger.write() as tx:
-            if fate := await known.fate(self.bot, digests):  # another run got there first
-                return fate
-            self.drafts.append(draft.model_copy(update={"id": await free_id(tx)}))
-            await tx.records.put(self.drafts[-1])
-        return Fate.DRAFTED
-
-
 class _Known:
     """The threads that are already in memory, or were taken out of it."""
 
@@ -130,6 +65,73 @@ class _Known:
                 self._fates[record.digest] = Fate.KNOWN if record.merged_into else Fate.FORGOTTEN
         self._revision = library.revision
         return next(filter(None, map(self._fates.get, digests)), None)
+
+
+@dataclass
+class Backfill:
+    bot: Bot
+    channel: Channel
+    since: datetime
+    read_thread: Callable[[Json], Awaitable[Sequence[Json] | None]]  # None: Slack won't say
+    permalink: Callable[[str, str], str]
+
+    fates: Counter[Fate] = field(default_factory=Counter)
+    drafts: list[Incident] = field(default_factory=list)
+    _watched: dict[str | None, Episode] = field(default_factory=dict)
+    _known: _Known = field(default_factory=_Known)
+
+    async def run(self, history: Sequence[Json], progress: Callable[[int, int], None]) -> None:
+        """Each draft is stored as its episode ends, so a run that is cut short keeps its work."""
+        now = self.bot.now()
+        async with self.bot.ledger.read() as tx:
+            audiences = (self.channel.id, *self.channel.scope)
+            watched = await tx.episodes.opened(self.since - LEAD_IN, now, audiences)
+        self._watched = {each.thread: each for each in watched if each.channel == self.channel.id}
+        timeline = Timeline(self.channel, await self.bot.services(self.channel.scope))
+        for done, message in enumerate(history, 1):
+            for over in timeline.over_by(time_of(message["ts"])):
+                await self._settle(over)
+            past = timeline.take(self.bot.ledger.masker.data(message))
+            if past and past.episode.opened_at >= self.since and message.get("reply_count"):
+                await self._read_replies(timeline, past, message)
+            progress(done, len(history))
+            await asyncio.sleep(0)  # lets Ctrl-C through a long run of messages with no thread
+        for over in [*timeline.over_by(now), *timeline.live.values()]:
+            await self._settle(over)
+
+    async def _read_replies(self, timeline: Timeline, past: Past, alert: Json) -> None:
+        replies = await self.read_thread(alert)
+        for reply in replies or ():
+            timeline.take_reply(past, self.bot.ledger.masker.data(reply))
+        if replies is None and (episode := self._watched.get(alert["ts"])):
+            async with self.bot.ledger.read() as tx:
+                kept = await tx.messages.of(episode.id, self.channel.scope)
+            past.threads[alert["ts"]] = [message for message in kept if message.by]
+        past.unread |= replies is None and not past.threads[alert["ts"]]
+
+    async def _settle(self, past: Past) -> None:
+        if past.episode.opened_at >= self.since:
+            self.fates[await self._fate(past)] += 1
+
+    async def _fate(self, past: Past) -> Fate:
+        digests = [thread_digest(self.channel.id, ts) for ts in past.threads]
+        if fate := await self._known.fate(self.bot, digests):
+            return fate
+        for episode in filter(None, map(self._watched.get, past.threads)):
+            if episode.ending in SETTLED:
+                return SETTLED[episode.ending]
+        if past.unread:
+            return Fate.UNREAD
+        busiest = max(past.threads, key=lambda ts: len(past.threads[ts]))
+        draft = draft_of(past, busiest, self.permalink(self.channel.id, busiest))
+        if not draft:
+            return Fate.UNATTENDED
+        async with self.bot.ledger.write() as tx:
+            if fate := await self._known.fate(self.bot, digests):  # another run got there first
+                return fate
+            self.drafts.append(draft.model_copy(update={"id": await free_id(tx)}))
+            await tx.records.put(self.drafts[-1])
+        return Fate.DRAFTED
 
 
 def draft_of(past: Past, thread: str, link: str) -> Incident | None:

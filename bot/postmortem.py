@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from textwrap import indent
 
+from bot.episodes.post import time_of
 from memory.ledger.ledger import Ledger
 from memory.records.audience import Scope
 from memory.records.episode import Episode, Message
@@ -99,16 +100,12 @@ def _said(episode: Episode, messages: Sequence[Message]) -> Iterator[Entry]:
         if message.by and message.text:
             number = numbers.setdefault(message.by, len(numbers) + 1)
             words = message.text[:LONGEST_ENTRY] + (" …" if message.text[LONGEST_ENTRY:] else "")
-            yield _moment(message.ts), f"Responder {number}: {_text(words)}"
+            yield time_of(message.ts), f"Responder {number}: {_text(words)}"
     for tried in episode.tried if episode.card_ts else ():
         if tried.objection:
             answer = ' It was answered with "Different this time".' if tried.dismissed_by else ""
             warned = _text(tried.objection.action).rstrip(".")
-            yield _moment(tried.ts), f"Hotstove warned against: {warned}.{answer}"
-
-
-def _moment(ts: str) -> datetime:
-    return datetime.fromtimestamp(float(ts), UTC)
+            yield time_of(tried.ts), f"Hotstove warned against: {warned}.{answer}"
 
 
 def _timeline(entries: Iterable[Entry]) -> str:

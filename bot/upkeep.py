@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from bot.bot import Bot
-from bot.episodes.alerts import patience
+from bot.episodes.joining import over_at
 from bot.episodes.store import changing, end
 from memory.indexing import index_pending, notice_loss
 from memory.records.episode import Ending, Episode
@@ -40,10 +40,13 @@ def _age(episode: Episode, now: datetime) -> bool:
     unmuted = episode.muted_until is not None and episode.muted_until <= now
     if unmuted:
         episode.muted_until = None
-    over_at = episode.active_at + patience(episode)
-    if episode.ending or now <= over_at:
+    if episode.ending or now <= over_at(episode):
         return unmuted
-    end(episode, Ending.RECOVERED if episode.state is State.RESOLVED else Ending.EXPIRED, over_at)
+    end(
+        episode,
+        Ending.RECOVERED if episode.state is State.RESOLVED else Ending.EXPIRED,
+        over_at(episode),
+    )
     return True
 
 

@@ -3,24 +3,22 @@
 from datetime import datetime, timedelta
 
 from bot.bot import Bot
+from bot.episodes.joining import LOOK_BACK, hear, joins, opened
 from bot.episodes.post import Post
 from bot.episodes.quiet import is_muted, update_storm_summary, why_quiet
-from bot.episodes.store import ask_triage, end, load, new_episode, save
+from bot.episodes.store import ask_triage, load, save
 from bot.jobs import Nudge, Remind
 from bot.reading import best_match, environment_class, inherit
 from memory.ledger.ledger import Transaction
 from memory.records.audience import WORKSPACE
 from memory.records.channel import Channel
-from memory.records.episode import Deploy, Ending, Episode, Message, Quiet
+from memory.records.episode import Deploy, Episode, Quiet
 from memory.records.incident import Incident, Outcome
 from memory.records.reading import Kind, Reading, State
 
-FLAP_WINDOW = timedelta(minutes=30)  # firing again this soon after a recovery is the same episode
-EXPIRY = timedelta(hours=25)  # outlasts senders that repeat once a day
 REMINDER_GAP = timedelta(minutes=30)
 RELAPSE_WINDOW = timedelta(hours=24)
 DEPLOY_WINDOW = timedelta(hours=1)
-LOOK_BACK = timedelta(days=30)  # for the earlier episodes of a problem
 
 
 async def take_alert(bot: Bot, post: Post, reading: Reading) -> None:
@@ -29,7 +27,7 @@ async def take_alert(bot: Bot, post: Post, reading: Reading) -> None:
         if known and not post.edited:
             return
         channel = await tx.channels.get(post.channel)
-        parent = await tx.episodes.holding(post.channel, post.thread or post.ts)
+        parent = await tx.episodes.holding(post.channel, post.root)
         if parent:
             reading = inherit(reading, parent.reading)
         if reading.kind is not Kind.ALERT:
@@ -37,15 +35,12 @@ async def take_alert(bot: Bot, post: Post, reading: Reading) -> None:
         episode = parent or await _latest_of_problem(tx, post, reading)
         if episode and episode.audience != channel.audience:
             episode = None  # it ended while the channel was private, and its advice stays so
-        if episode and (_is_retold(episode, known) or _joins(episode, reading, post.at)):
+        if episode and joins(episode, post, reading, is_new=not known):
             await _join(tx, channel, episode, post, reading, is_new=not known)
-        elif reading.name or reading.state is State.FIRING:
-            episode = await _open(tx, channel, post, reading, earlier=episode)
         else:
-            return
-        await tx.messages.put(
-            Message(channel=post.channel, ts=post.ts, episode=episode.id, audience=channel.audience)
-        )
+            episode = await _open(tx, channel, post, reading, earlier=episode)
+        if episode:
+            await tx.messages.put(post.kept_in(episode))
 
 
 async def _latest_of_problem(tx: Transaction, post: Post, reading: Reading) -> Episode | None:
@@ -60,33 +55,13 @@ async def _latest_of_problem(tx: Transaction, post: Post, reading: Reading) -> E
     return await tx.episodes.get(newest) if newest else None
 
 
-def _is_retold(episode: Episode, known: Message | None) -> bool:
-    """An edit of an alert that never recovered is no new alert, even once it is taught."""
-    return known is not None and episode.state is not State.RESOLVED
-
-
-def _joins(episode: Episode, reading: Reading, at: datetime) -> bool:
-    if reading.state is not State.FIRING or at <= (episode.ended_at or episode.seen_at):
-        return True
-    if episode.ending is Ending.FALSE_ALARM:
-        return at - episode.seen_at < FLAP_WINDOW and reading.urgency <= episode.peak
-    return not episode.ending and at - episode.active_at < patience(episode)
-
-
-def patience(episode: Episode) -> timedelta:
-    """How long all can be silent before the episode is over."""
-    return FLAP_WINDOW if episode.state is State.RESOLVED else EXPIRY
-
-
 async def _open(
     tx: Transaction, channel: Channel, post: Post, reading: Reading, earlier: Episode | None
-) -> Episode:
-    episode = new_episode(channel, post.thread or post.ts, reading, post.at)
-    episode.state = reading.state or State.FIRING
-    episode.count = int(episode.state is not State.RESOLVED)
+) -> Episode | None:
+    if not (episode := opened(channel, post, reading, earlier)):
+        return None
     episode.deploy = await recent_deploy(tx, channel, reading, post.at)
-    if earlier:
-        await _carry_over(tx, earlier, episode)
+    episode.relapse = await _relapse_of(tx, earlier, episode) if earlier else None
     episode.quiet = why_quiet(episode, channel, post.at)
     await tx.episodes.put(episode)
     if _deserves_triage(episode):
@@ -94,15 +69,13 @@ async def _open(
     return episode
 
 
-async def _carry_over(tx: Transaction, earlier: Episode, episode: Episode) -> None:
-    episode.problem = earlier.problem
-    episode.false_alarms = earlier.false_alarms + (earlier.ending is Ending.FALSE_ALARM)
-    episode.self_clears = earlier.self_clears + (earlier.ending is Ending.SELF_CLEARED)
+async def _relapse_of(tx: Transaction, earlier: Episode, episode: Episode) -> str | None:
+    """The incident that was taught as fixed just before the alert came back."""
     soon = earlier.ended_at and episode.opened_at - earlier.ended_at < RELAPSE_WINDOW
     taught = await tx.records.get(Incident, earlier.incident) if soon and earlier.incident else None
-    if taught and taught.audience in (episode.audience, WORKSPACE):
-        fixed = any(attempt.outcome is Outcome.WORKED for attempt in taught.attempts)
-        episode.relapse = taught.id if fixed else None
+    if not taught or taught.audience not in (episode.audience, WORKSPACE):
+        return None
+    return taught.id if any(each.outcome is Outcome.WORKED for each in taught.attempts) else None
 
 
 async def recent_deploy(
@@ -131,13 +104,7 @@ async def _join(
     state, text = episode.state, episode.reading.text
     fires = reading.state is State.FIRING
     escalated = fires and reading.urgency > episode.peak
-    if fires:
-        episode.count = max(1, episode.count + is_new)
-        episode.peak = max(episode.peak, reading.urgency)
-    if post.at >= episode.seen_at:
-        hear(episode, post, reading)
-        if fires and episode.ending in (Ending.RECOVERED, Ending.EXPIRED):
-            end(episode, None, None)  # it was ended for a silence that was only ours
+    hear(episode, post, reading, is_new)
 
     if fires and not episode.card_ts and (episode.quiet or not episode.recalled):
         await _reconsider_card(tx, channel, episode, post)
@@ -151,35 +118,9 @@ async def _join(
     await save(tx, episode, routine=not changed and not escalated)
 
 
-def hear(episode: Episode, post: Post, reading: Reading) -> None:
-    """Take the sender's newest word as the state of the episode."""
-    episode.seen_at = post.at
-    episode.hosts = _firing_hosts(episode, reading)
-    if reading.state is State.FIRING:
-        if episode.state is State.RESOLVED:
-            episode.flaps += 1
-            episode.state = State.FIRING
-        if not post.thread:
-            episode.reading = reading
-    elif reading.state is State.RESOLVED:
-        episode.state = episode.state if episode.hosts else State.RESOLVED
-    elif episode.state is State.FIRING:
-        episode.state = State.ACKNOWLEDGED
-
-
-def _firing_hosts(episode: Episode, reading: Reading) -> list[str] | None:
-    """One host's recovery isn't the episode's, unless the sender groups them itself."""
-    if reading.state is State.ACKNOWLEDGED:
-        return episode.hosts
-    if episode.hosts is None or not (host := reading.lone_host):
-        return None
-    others = [other for other in episode.hosts if other != host]
-    return [*others, host] if reading.state is State.FIRING else others
-
-
 async def _reconsider_card(tx: Transaction, channel: Channel, episode: Episode, post: Post) -> None:
     if episode.quiet or episode.count == 1:  # no post can be under way, so the thread can move
-        episode.ts = post.thread or post.ts
+        episode.ts = post.root
     episode.quiet = why_quiet(episode, channel, post.at)
     if _deserves_triage(episode):
         await ask_triage(tx, episode)
@@ -201,7 +142,7 @@ async def _remind(tx: Transaction, episode: Episode, post: Post, escalated: bool
     episode.reminded_at = post.at
     remind = Remind(
         channel=post.channel,
-        ts=post.thread or post.ts,
+        ts=post.root,
         episode=episode.id,
         risen_to=episode.peak if escalated else None,
     )

@@ -1,15 +1,12 @@
 """When work moves to an incident channel, that channel counts as the episode's thread."""
 
-import re
-
 from bot.bot import Bot
 from bot.episodes.post import IsInsider, Post
 from bot.episodes.requests import open_requested
 from bot.episodes.store import changing
+from bot.incidents.threads import PERMALINK
 from bot.jobs import Introduce
 from memory.errors import Refused
-
-PERMALINK = re.compile(r"/archives/(\w+)/p(\d{10})(\d{6})")
 
 
 async def link(bot: Bot, id: str, channel_id: str, by: str) -> None:
@@ -44,10 +41,12 @@ async def take_share(bot: Bot, post: Post, is_insider: IsInsider) -> None:
     """Sharing a live alert, or its card, into a channel that has no alerts links the two."""
     shares = [a.get("from_url", "") for a in post.message.get("attachments", ()) if "ts" in a]
     found = PERMALINK.search(" ".join(shares))
-    if not found or not post.person or post.thread or found[1] == post.channel:
+    if not found or not post.person or post.thread or found["channel"] == post.channel:
         return
     async with bot.ledger.read() as tx:
-        episode = await tx.episodes.holding(found[1], f"{found[2]}.{found[3]}")
+        episode = await tx.episodes.holding(
+            found["channel"], f"{found['seconds']}.{found['fraction']}"
+        )
         channel = await tx.channels.get(post.channel)
         busy = any(not other.requested_by for other in await tx.episodes.live(post.channel))
     if not episode or episode.ending or busy or episode.audience not in channel.scope:

@@ -1,10 +1,15 @@
-from collections.abc import Awaitable, Callable, Mapping
+import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
+
+from bot.reading import Json, flatten, message_of, string
+from memory.records.episode import Episode, Message
 
 # People's messages carry one of these. The rest are Slack's own notices: joins, topics, pins.
 SPOKEN = (None, "thread_broadcast", "file_share", "me_message")
+TIMESTAMP = re.compile(r"[0-9]{1,10}(?:\.[0-9]+)?")
 
 IsInsider = Callable[[str], Awaitable[bool]]  # neither a guest nor from another organisation
 
@@ -20,23 +25,45 @@ class Post:
     person: str | None
     edited: bool
     deleted: bool
-    message: Mapping[str, Any]
+    message: Json
 
     @classmethod
-    def of(cls, event: Mapping[str, Any]) -> Self:
-        edited = event.get("subtype") == "message_changed"
-        message = event["message"] if edited else event
-        ts = event.get("deleted_ts") or message["ts"]
-        thread = message.get("thread_ts")
+    def of(cls, event: Json) -> Self:
+        message = message_of(event)
+        ts = string(event, "deleted_ts") or string(message, "ts")
+        thread = string(message, "thread_ts")
         spoken = not message.get("bot_id") and message.get("subtype") in SPOKEN
         return cls(
-            channel=event["channel"],
+            channel=string(event, "channel"),
             ts=ts,
-            thread=thread if thread != ts else None,
-            at=datetime.fromtimestamp(float(event["ts"]), UTC),
+            thread=thread if thread not in ("", ts) else None,
+            at=time_of(string(event, "ts")),
             person=message.get("user") if spoken else None,
-            edited=edited,
+            edited=message is not event,
             # A deleted message that has replies stays, as a tombstone.
             deleted=message.get("subtype") in ("message_deleted", "tombstone"),
             message=message,
         )
+
+    @property
+    def root(self) -> str:
+        """The message whose thread it is in, or would start."""
+        return self.thread or self.ts
+
+    def kept_in(self, episode: Episode) -> Message:
+        """Only a person's words are kept with it: the episode has the alert's."""
+        words = {key: self.message.get(key) for key in ("text", "blocks")}
+        return Message(
+            channel=self.channel,
+            ts=self.ts,
+            episode=episode.id,
+            audience=episode.audience,
+            by=self.person,
+            text=flatten(words) if self.person else "",
+            changed_at=self.at.timestamp(),
+        )
+
+
+def time_of(ts: str) -> datetime:
+    """An event that was written for `hotstove read` may have no time."""
+    return datetime.fromtimestamp(float(ts) if TIMESTAMP.fullmatch(ts) else 0, UTC)

@@ -1,112 +1,64 @@
-"""A channel's past messages, grouped into episodes by the live rules. Nothing is stored."""
+"""A channel's messages, grouped into episodes by the live rules. Nothing is stored."""
 
-import heapq
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from itertools import count
-from typing import Any
+from collections.abc import Iterable
 
-from bot.episodes.alerts import hear, patience
+from bot.episodes.joining import LOOK_BACK, hear, joins, opened, over_at
 from bot.episodes.post import Post
-from bot.episodes.store import new_episode
-from bot.reading import Services, best_match, flatten, inherit, read_message
+from bot.reading import NO_SERVICES, Json, Services, best_match, inherit, read_message
 from memory.records.channel import Channel
-from memory.records.episode import Episode, Message
-from memory.records.reading import Kind, Reading, State
+from memory.records.episode import Episode
+from memory.records.reading import Kind, Reading
 
-Event = Mapping[str, Any]
-
-
-@dataclass
-class Past:
-    episode: Episode
-    threads: dict[str, list[Message]] = field(default_factory=dict)  # people's, by alert message
-    unread: bool = False  # Slack withheld a thread of it
-
-    @property
-    def messages(self) -> list[Message]:
-        said = (message for thread in self.threads.values() for message in thread)
-        return sorted(said, key=lambda message: float(message.ts))
+MOST_PROBLEMS = 1_000  # the newest are kept in mind, so that the cost stays linear
 
 
 class Replay:
-    """Give it the channel's own messages oldest first, each alert followed by its replies."""
+    """Give it messages in the order in which they came."""
 
-    def __init__(self, channel: Channel, services: Services) -> None:
+    def __init__(self, channel: Channel) -> None:
         self._channel = channel
-        self._services = services
-        self.live: list[Past] = []
-        self._later: list[tuple[datetime, int, Past, Post, Reading]] = []
-        self._order = count()
+        self._latest: dict[str, Episode] = {}  # of each problem, the newest last
+        self._messages: dict[str, Episode | Reading] = {}  # the reading of one that is in none
 
-    def over_by(self, at: datetime) -> Iterator[Past]:
-        """Move on in time, and give up the episodes that have ended."""
-        while self._later and self._later[0][0] <= at:
-            _, _, past, post, reading = heapq.heappop(self._later)
-            hear(past.episode, post, reading)
-        everything, self.live = self.live, []
-        for past in everything:
-            if at - past.episode.seen_at < patience(past.episode):
-                self.live.append(past)
-            else:
-                yield past
+    def take(self, post: Post, reading: Reading) -> tuple[Reading, Episode | None]:
+        """The reading as its parent completes it, and the episode that it opens or joins."""
+        parent = self._messages.get(post.root) if post.thread or post.edited else None
+        held = parent if isinstance(parent, Episode) else None
+        if parent:
+            reading = inherit(reading, parent if isinstance(parent, Reading) else parent.reading)
+        episode = self._place(post, reading, held) if reading.kind is Kind.ALERT else None
+        self._messages[post.ts] = episode or self._messages.get(post.ts, reading)
+        return reading, episode
 
-    def take(self, message: Event) -> Past | None:
-        """The episode that an alert opens or joins. None for any other message."""
-        post, reading = self._read(message)
-        if post.thread or reading.kind is not Kind.ALERT or reading.heartbeat:
-            return None
-        edited, last_word = message.get("edited"), reading
-        if edited:  # history has only the last edit of an alert, which is often its recovery
-            reading = reading.model_copy(update={"state": State.FIRING})
-        past = self._joined(post, reading) or self._opened(post, reading)
-        if past:
-            past.threads[post.ts] = []
-        if past and edited and last_word.state is not State.FIRING:
-            edit = {"subtype": "message_changed", "ts": edited["ts"], "message": message}
-            self._hear_later(past, Post.of({"channel": post.channel, **edit}), last_word)
-        return past
+    def _place(self, post: Post, reading: Reading, held: Episode | None) -> Episode | None:
+        latest = held or self._latest_of_problem(post, reading)
+        is_new = not (post.edited and post.ts in self._messages)
+        if latest and joins(latest, post, reading, is_new):
+            hear(latest, post, reading, is_new)
+            return latest
+        if episode := opened(self._channel, post, reading, latest):
+            self._latest.pop(episode.problem, None)
+            self._latest[episode.problem] = episode
+            if len(self._latest) > MOST_PROBLEMS:
+                del self._latest[next(iter(self._latest))]
+        return episode
 
-    def take_reply(self, past: Past, message: Event) -> None:
-        post, reading = self._read(message)
-        if not post.thread:
-            return
-        if post.person:
-            said = Message(
-                channel=post.channel,
-                ts=post.ts,
-                episode=past.episode.id,
-                audience=self._channel.audience,
-                by=post.person,
-                text=flatten({key: message.get(key) for key in ("text", "blocks")}),
-            )
-            past.threads[post.thread].append(said)
-        elif (reading := inherit(reading, past.episode.reading)).kind is Kind.ALERT:
-            self._hear_later(past, post, reading)
-
-    def _read(self, message: Event) -> tuple[Post, Reading]:
-        event = {**message, "channel": self._channel.id}
-        return Post.of(event), read_message(event, self._services)
-
-    def _joined(self, post: Post, reading: Reading) -> Past | None:
-        index = best_match(reading, [past.episode.reading for past in self.live])
-        if index is None:
-            return None
-        hear(self.live[index].episode, post, reading)
-        return self.live[index]
-
-    def _opened(self, post: Post, reading: Reading) -> Past | None:
-        if not reading.name and reading.state is not State.FIRING:
-            return None
-        episode = new_episode(self._channel, post.ts, reading, post.at)
-        episode.state = reading.state or State.FIRING
-        self.live.append(Past(episode))
-        return self.live[-1]
-
-    def _hear_later(self, past: Past, post: Post, reading: Reading) -> None:
-        heapq.heappush(self._later, (post.at, next(self._order), past, post, reading))
+    def _latest_of_problem(self, post: Post, reading: Reading) -> Episode | None:
+        recent = [each for each in self._latest.values() if post.at - each.seen_at < LOOK_BACK]
+        live = [each for each in recent if each.count and post.at < over_at(each)]
+        of_rule = [each for each in recent if each.reading.rule == reading.rule]
+        for episodes in (live, of_rule):
+            if (index := best_match(reading, [each.reading for each in episodes])) is not None:
+                return episodes[index]
+        return None
 
 
-def time_of(ts: str) -> datetime:
-    return datetime.fromtimestamp(float(ts), UTC)
+def read_history(
+    events: Iterable[Json], services: Services = NO_SERVICES
+) -> list[tuple[Reading, str | None]]:
+    """Reads one channel's events, oldest first. Alerts about one problem share a group."""
+    replay = Replay(Channel(id=""))
+    taken = [replay.take(Post.of(event), read_message(event, services)) for event in events]
+    problems = dict.fromkeys(episode.problem for _, episode in taken if episode)
+    groups = {problem: f"problem-{number}" for number, problem in enumerate(problems, 1)}
+    return [(reading, groups[episode.problem] if episode else None) for reading, episode in taken]

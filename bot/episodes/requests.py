@@ -5,7 +5,8 @@ from typing import Any
 
 from bot.bot import Bot
 from bot.episodes.alerts import recent_deploy
-from bot.episodes.store import ask_triage, new_episode, save
+from bot.episodes.joining import new_episode
+from bot.episodes.store import ask_triage, save
 from bot.reading import read_requested, read_text
 from memory.errors import Refused
 from memory.ledger.ledger import Transaction

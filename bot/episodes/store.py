@@ -1,6 +1,5 @@
 """Changing an episode, so that its card always follows."""
 
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
@@ -9,28 +8,11 @@ from bot.bot import Bot
 from bot.jobs import EditCard, Triage
 from memory.errors import Refused
 from memory.ledger.ledger import Transaction
-from memory.records.channel import Channel
 from memory.records.episode import Ending, Episode
-from memory.records.reading import Reading, Urgency
+from memory.records.reading import Urgency
 
 # Edits that only count repeats wait this long, so that a burst makes one.
 MERGE_SECONDS = 3
-
-
-def new_episode(channel: Channel, ts: str | None, reading: Reading, at: datetime) -> Episode:
-    id = secrets.token_hex(6)
-    return Episode(
-        id=id,
-        problem=id,
-        channel=channel.id,
-        audience=channel.audience,
-        ts=ts,
-        reading=reading,
-        peak=reading.urgency,
-        hosts=[reading.lone_host] if reading.lone_host else None,
-        opened_at=at,
-        seen_at=at,
-    )
 
 
 async def load(tx: Transaction, id: str) -> Episode:
@@ -64,7 +46,7 @@ async def ask_triage(tx: Transaction, episode: Episode, cause: str | None = None
     await tx.jobs.add(job, episode.peak - (len(Urgency) if episode.recalled else 0))
 
 
-def end(episode: Episode, ending: Ending | None, at: datetime | None) -> None:
+def end(episode: Episode, ending: Ending, at: datetime) -> None:
     episode.ending, episode.ended_at = ending, at
 
 

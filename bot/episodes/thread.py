@@ -11,7 +11,6 @@ from bot.episodes.post import IsInsider, Post
 from bot.episodes.store import ask_triage, changing, load
 from bot.jobs import Settle, Warn
 from bot.proposals import doubtful, evidence_in, objections
-from bot.reading import flatten
 from memory.ledger.ledger import Transaction
 from memory.records.advice import Item
 from memory.records.channel import Channel
@@ -36,15 +35,7 @@ async def take_reply(bot: Bot, channel: Channel, post: Post, is_insider: IsInsid
     episode = await episode_at(bot, channel, post.thread)
     if not episode or not post.person or not channel.scope or not await is_insider(post.person):
         return
-    message = Message(
-        channel=post.channel,
-        ts=post.ts,
-        episode=episode.id,
-        audience=channel.audience,
-        by=post.person,
-        text=flatten({key: post.message.get(key) for key in ("text", "blocks")}),
-        changed_at=post.at.timestamp(),
-    )
+    message = post.kept_in(episode)
     said = await _read(bot, channel, episode, message)
     warn = Warn(channel=post.channel, ts=post.ts, thread=post.thread, episode=episode.id)
 

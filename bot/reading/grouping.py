@@ -1,16 +1,13 @@
 """Which messages are about the same problem."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from bot.reading.environments import SPELLINGS
-from bot.reading.layout import Json, string
-from bot.reading.reader import CHATTER, message_of, read_message
-from bot.reading.services import NO_SERVICES, Services
+from bot.reading.reader import CHATTER
 from bot.reading.words import TROUBLE, words_of
 from memory.records.reading import Kind, Reading, State
 
 UNLABELLED = ""
-MAX_LIVE = 500  # problems that a history keeps in mind, so that its cost stays linear
 # How much of the shorter name a reworded recovery has to share with its alert.
 SHARED_WORDS = 0.6
 
@@ -38,37 +35,8 @@ def inherit(reading: Reading, parent: Reading) -> Reading:
     news = {"state": reading.state, "outcome": reading.outcome}
     graded = {"severity": reading.severity, "urgency": reading.urgency} if reading.severity else {}
     retold = {"text": reading.text} if reading.rule == parent.rule else {}
-    return parent.model_copy(update=news | graded | retold)
-
-
-def read_history(
-    events: Iterable[Json], services: Services = NO_SERVICES
-) -> list[tuple[Reading, str | None]]:
-    """Reads one channel's events, oldest first. Alerts about one problem share a group."""
-    history: list[tuple[Reading, str | None]] = []
-    by_timestamp: dict[str, tuple[Reading, str | None]] = {}
-    problems: list[Reading] = []
-    for event in events:
-        message = message_of(event)
-        timestamp = string(message, "ts")
-        reading, group = read_message(event, services), None
-        edited = by_timestamp.get(timestamp) if message is not event else None
-        if parent := edited or by_timestamp.get(string(message, "thread_ts")):
-            reading, group = inherit(reading, parent[0]), parent[1]
-        entry = (reading, group or _group(reading, problems)) if reading.state else (reading, None)
-        if timestamp:
-            by_timestamp.setdefault(timestamp, entry)
-        history.append(entry)
-    return history
-
-
-def _group(reading: Reading, problems: list[Reading]) -> str:
-    oldest = max(len(problems) - MAX_LIVE, 0)
-    index = best_match(reading, problems[oldest:])
-    if index is not None:
-        return f"problem-{oldest + index + 1}"
-    problems.append(reading)
-    return f"problem-{len(problems)}"
+    placed = {"host": reading.host, "scope": reading.scope} if reading.host else {}
+    return parent.model_copy(update=news | graded | retold | placed)
 
 
 def _likeness(reading: Reading, candidate: Reading) -> float:

@@ -3,7 +3,8 @@ from typing import Annotated, Any
 import typer
 from pydantic import RootModel
 
-from bot.reading import read_history, read_text
+from bot.episodes.replay import read_history
+from bot.reading import read_text
 from handlers import phrases
 from handlers.cli.terminal import Batch, Json, given, parse, print_json, requests, say
 from handlers.settings import load_settings

@@ -16,10 +16,11 @@ from bot.actions.evidence import evidence_in
 from bot.actions.speech import refused_actions
 from bot.actions.vocabulary import vocabulary
 from bot.diagnosis import checked_prose
+from bot.episodes.replay import read_history
 from bot.importing.contents import Options
 from bot.importing.files import File
 from bot.importing.reading import read_contents
-from bot.reading import condense, flatten, read_history, read_requested, read_text
+from bot.reading import condense, flatten, read_requested, read_text
 from bot.reading.logs import MAX_LENGTH
 from bot.reading.markup import plain, unescape
 from bot.review.diffs import diff_moves

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event
 
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from bot.jobs import TakeEvent
 from bot.reading import read_text
 from memory.errors import Refused

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.reading import best_match, inherit, read_history, read_message
+from bot.episodes.replay import read_history
+from bot.reading import best_match, inherit, read_message
 from memory.records.reading import Kind, State, Urgency
 
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.episodes.replay import read_history
 from bot.reading import (
     Services,
     condense,
     flatten,
-    read_history,
     read_message,
     read_requested,
     read_text,
@@ -99,7 +99,8 @@ events = st.dictionaries(st.sampled_from(KEYS), values, max_size=5).map(
 @given(st.lists(events, max_size=3))
 def test_malformed_events_are_read_and_only_alerts_get_a_group(history):
     for reading, group in read_history(history, SERVICES):
-        assert (reading.kind is Kind.ALERT) == (group is not None) == (reading.state is not None)
+        assert (reading.kind is Kind.ALERT) == (reading.state is not None)
+        assert reading.kind is Kind.ALERT or group is None
 
 
 @given(events)

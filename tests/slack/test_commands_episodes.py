@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from bot.reading import read_text
 from handlers.demo.scenarios import BLOCKED, LEAKING
 from hotstove_sandbox import text_of

@@ -269,6 +269,14 @@ async def test_an_episode_recovers_with_its_last_host(team):
     await team.slack.until(lambda: "Recovered" in text_of(card))
 
 
+async def test_hosts_that_recover_by_edit_are_told_apart(team):
+    alerts = {host: team.fire(f"{LAG} instance={host}") for host in ("web-1", "web-2")}
+    for host, state in (("web-1", "firing"), ("web-2", "resolved")):
+        team.slack.edit(alerts[host], attachments=[{"title": f"{LAG_OVER} instance={host}"}])
+        await team.idle()
+        assert [episode.state for episode in await episodes(team)] == [state]
+
+
 async def test_an_alert_first_seen_as_acknowledged_gets_its_card(team):
     alert = team.fire(LAG.replace("[FIRING:1]", "[ACKNOWLEDGED]"))
     assert "Acknowledged" in text_of(await team.card(alert))

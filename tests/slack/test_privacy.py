@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import aiohttp
 from slack_sdk.signature import SignatureVerifier
 
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from bot.reading import read_text
 from bot.reports.scheduling import ask_for_digests
 from bot.upkeep import end_stale_episodes
