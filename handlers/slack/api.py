@@ -1,6 +1,7 @@
 """Slack's Web API: its rate limits kept, and its failures sorted into passing and permanent."""
 
 import logging
+from asyncio import sleep
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from memory.ledger.jobs import Job
 
 log = logging.getLogger(__name__)
 
+LATE_POST_SECONDS = 20  # for a post that timed out to show, before a retry looks for it
 PASSING = {"ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"}
 BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 NOWHERE_TO_WRITE = {
@@ -41,6 +43,10 @@ class Rejected(Exception):
         self.code = code
 
 
+class TimedOut(Unavailable):
+    """Slack may yet do what was asked."""
+
+
 class BadToken(Unavailable):
     """Work waits until the operator mends it."""
 
@@ -51,7 +57,9 @@ async def call(request: Awaitable[AsyncSlackResponse], needs: str = "ok") -> Asy
         response = await request
     except SlackApiError as error:
         raise _sorted(error.response) from None
-    except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+    except TimeoutError:
+        raise TimedOut("Slack didn't answer in time.") from None
+    except (aiohttp.ClientError, ValueError) as error:
         raise Unavailable(f"Slack isn't answering ({type(error).__name__}).") from None
     if response[needs] is None:
         raise Unavailable("Slack's answer made no sense.")
@@ -110,6 +118,13 @@ class Slack:
         return await self.posted(job, thread) or await self.post(job, page, thread)
 
     async def post(self, job: Job, page: Page, thread: str | None) -> str | None:
+        try:
+            return await self._send(job, page, thread)
+        except TimedOut:
+            await sleep(LATE_POST_SECONDS)  # under the job's lease, so that no replica retries it
+            raise
+
+    async def _send(self, job: Job, page: Page, thread: str | None) -> str | None:
         await self._posts[job.channel].acquire()
         response = await self._write(
             self.client.chat_postMessage(

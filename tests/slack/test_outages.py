@@ -21,6 +21,23 @@ async def test_a_failed_post_ends_in_exactly_one_card(team, fault):
     assert len(team.slack.bot_replies(alert)) == 1
 
 
+async def test_a_post_that_shows_only_after_its_timeout_is_not_repeated(team, monkeypatch):
+    client = team.service.workspace.slack.client
+    send, held = client.chat_postMessage, []
+
+    async def time_out(**post):
+        held.append(post)
+        client.chat_postMessage = send
+        raise TimeoutError
+
+    client.chat_postMessage = time_out
+    monkeypatch.setattr("handlers.slack.api.sleep", lambda _: send(**held.pop()))
+    alert = team.fire(*NEW)
+    await team.idle()
+    await team.hurry()
+    assert (held, len(team.slack.bot_replies(alert))) == ([], 1)
+
+
 async def test_a_repeated_delivery_is_one_alert(team):
     team.slack.faults.duplicate_events = True
     card = await team.card(team.fire(*NEW))
