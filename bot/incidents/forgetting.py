@@ -21,9 +21,6 @@ from memory.records.record import Forgotten, Verdict
 async def forget(bot: Bot, id: str, by: str) -> Forgotten:
     async with bot.ledger.write() as tx:
         incident = await load_incident(tx, id)
-        for episode in await tx.episodes.mentioning(incident.id):
-            if episode.incident == incident.id:
-                await _erase_origin(tx, episode)
         gone = await withdraw(tx, incident, by, bot.now())
         await tx.audit.add(by, f"forgot {incident.id}", incident.audience, bot.now())
     await bot.ledger.flush()
@@ -55,28 +52,30 @@ async def withdraw(
     await tx.records.remove(incident)
     await tx.records.put(gone)
     await tx.jobs.add(Retain())
-    episodes = {episode.id: episode for episode in await tx.episodes.mentioning(incident.id)}
-    for episode in episodes.values():
-        _uncite(episode, incident.id)
-        if merged_into and episode.incident == incident.id:
+    episodes = await tx.episodes.mentioning(incident.id)
+    for episode in episodes:
+        if episode.incident == incident.id and merged_into:
             episode.incident = merged_into
+        elif episode.incident == incident.id:
+            episode = await _erased(tx, episode)
+        _uncite(episode, incident.id)
         await save(tx, episode, routine=bool(episode.ending))
         if episode.recalled and not episode.ending:
             await ask_triage(tx, episode, "a lesson was withdrawn")
     for form in await tx.forms.all():
-        if form.incident == incident.id or form.episode in episodes:
+        if form.incident == incident.id or any(form.episode == each.id for each in episodes):
             await tx.forms.remove(form)
     return gone
 
 
-async def _erase_origin(tx: Transaction, episode: Episode) -> None:
+async def _erased(tx: Transaction, episode: Episode) -> Episode:
     """The episode that it was taught from holds the same alert, logs and steps."""
     if verdict := await tx.records.get(Verdict, episode.id):
         await tx.records.remove(verdict)
     await tx.messages.blank(episode.id)
     erased = episode.without_text()
     erased.recalled, erased.diagnosed = erased.recalled and _bare(erased.recalled), None
-    await tx.episodes.put(erased)
+    return erased
 
 
 def _uncite(episode: Episode, id: str) -> None:
