@@ -8,18 +8,23 @@ from memory.ledger.jobs import Job
 from memory.records.reading import Urgency
 
 
-class TakeEvent(Job, frozen=True):
+class EventJob(Job, frozen=True):
     once: ClassVar[bool] = True
     id: str
     event: dict[str, Any]
-    external: bool | None = None  # what the envelope said of the channel
 
     @property
     def subject(self) -> str:
         return self.id
 
 
-class AnswerMention(TakeEvent, frozen=True):
+class TakeEvent(EventJob, frozen=True):
+    """Read an event that was stored and acknowledged."""
+
+    external: bool | None = None  # what the envelope said of the channel
+
+
+class AnswerMention(EventJob, frozen=True):
     """Do what a message that is addressed to the bot asks for."""
 
 
@@ -50,8 +55,14 @@ class Sweep(Job, frozen=True):
     """End stale episodes and expire old text."""
 
 
-class SyncChannels(CatchUp, frozen=True):
+class SyncChannels(Job, frozen=True):
     """Ask Slack which channels the bot is in and who can read them, then catch up on each."""
+
+    threads: bool = False  # for each CatchUp
+
+    @property
+    def subject(self) -> str:
+        return str(self.threads)
 
 
 class Greet(Job, frozen=True):
@@ -71,7 +82,7 @@ class EpisodeJob(Job, frozen=True):
 
 
 class Triage(EpisodeJob, frozen=True):
-    cause: str | None = None  # why the advice may change, for the card to say
+    """Give the episode its advice, or redo it."""
 
 
 class AwaitHindsight(EpisodeJob, frozen=True):
@@ -94,10 +105,7 @@ class Nudge(EpisodeJob, frozen=True):
     once: ClassVar[bool] = True
 
 
-class Reply(EpisodeJob, frozen=True):
-    """An answer to one message."""
-
-    once: ClassVar[bool] = True
+class MessageJob(EpisodeJob, frozen=True):
     ts: str
 
     @property
@@ -105,9 +113,10 @@ class Reply(EpisodeJob, frozen=True):
         return f"{self.channel}:{self.ts}"
 
 
-class Remind(Reply, frozen=True):
+class Remind(MessageJob, frozen=True):
     """One line under a repeat of the alert."""
 
+    once: ClassVar[bool] = True
     risen_to: Urgency | None = None
 
     @property
@@ -115,19 +124,22 @@ class Remind(Reply, frozen=True):
         return f"{super().subject}:{self.risen_to}"
 
 
-class Warn(Reply, frozen=True):
+class Warn(MessageJob, frozen=True):
     """Object to what a responder proposed."""
 
+    once: ClassVar[bool] = True
     thread: str | None
-    action: str = ""  # of the objection; an edit can earn the same message a second one
+    action: str  # of the objection; an edit can earn the same message a second one
 
     @property
     def subject(self) -> str:
         return f"{super().subject}:{crc32(self.action.encode())}"
 
 
-class Settle(Warn, frozen=True):
-    """Ask the LLM whether a doubtful proposal deserves a warning."""
+class Settle(MessageJob, frozen=True):
+    """Ask the LLM whether a doubtful proposal deserves a warning, and again after an edit."""
+
+    thread: str | None
 
 
 class Introduce(EpisodeJob, frozen=True):

@@ -1,12 +1,13 @@
 """What time alone brings about."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from bot.bot import Bot
 from bot.episodes.joining import over_at
+from bot.episodes.muting import lift_mutes
 from bot.episodes.store import changing, end
 from memory.indexing import index_pending, notice_loss
-from memory.records.episode import Ending, Episode
+from memory.records.episode import Ending
 from memory.records.reading import State
 from memory.reflection import keep_playbooks
 
@@ -19,6 +20,7 @@ async def sweep(bot: Bot, keep: timedelta) -> None:
     await end_stale_episodes(bot)
     now = bot.now()
     async with bot.ledger.write() as tx:
+        await lift_mutes(tx, now)
         await tx.messages.expire(now - keep)
         await tx.deploys.expire(now - keep)
         await tx.episodes.strip(now - keep)
@@ -27,27 +29,13 @@ async def sweep(bot: Bot, keep: timedelta) -> None:
 
 
 async def end_stale_episodes(bot: Bot) -> None:
-    """Also lifts the mutes that have run out from their cards."""
     async with bot.ledger.read() as tx:
         live = await tx.episodes.live()
-    for id in [episode.id for episode in live if _age(episode, bot.now())]:
+    for id in [episode.id for episode in live if over_at(episode) < bot.now()]:
         async with changing(bot, id) as (_, episode):
-            _age(episode, bot.now())
-
-
-def _age(episode: Episode, now: datetime) -> bool:
-    """Whether time has changed it."""
-    unmuted = episode.muted_until is not None and episode.muted_until <= now
-    if unmuted:
-        episode.muted_until = None
-    if episode.ending or now <= over_at(episode):
-        return unmuted
-    end(
-        episode,
-        Ending.RECOVERED if episode.state is State.RESOLVED else Ending.EXPIRED,
-        over_at(episode),
-    )
-    return True
+            if not episode.ending and over_at(episode) < bot.now():  # still, now that it is locked
+                recovered = episode.state is State.RESOLVED
+                end(episode, Ending.RECOVERED if recovered else Ending.EXPIRED, over_at(episode))
 
 
 async def retain(bot: Bot) -> None:

@@ -21,7 +21,7 @@ def queues(workspace: Workspace, on_deaf: Callable[[], Awaitable[None]]) -> list
         Queue({jobs.AnswerMention: partial(mentions.answer_mention, workspace)}, slots=4),
         Queue(
             {
-                jobs.Triage: lambda job: advising.advise(bot, job.episode, job.cause),
+                jobs.Triage: lambda job: advising.advise(bot, job.episode),
                 jobs.AwaitHindsight: lambda job: advising.advise_again(bot, job.episode),
             },
             slots=3,

@@ -22,9 +22,9 @@ LATE = timedelta(minutes=1)
 LATE_CARD_WAIT_SECONDS = 2
 
 
-async def advise(bot: Bot, id: str, cause: str | None = None) -> None:
+async def advise(bot: Bot, id: str) -> None:
     episode, scope = await _with_scope(bot, id)
-    await _give(bot, id, await recall_for(bot, episode, scope), scope, cause)
+    await _give(bot, id, await recall_for(bot, episode, scope), scope, episode.stirred_by)
 
 
 async def _give(bot: Bot, id: str, advice: Advice, scope: Scope, cause: str | None) -> None:

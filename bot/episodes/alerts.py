@@ -4,8 +4,9 @@ from datetime import datetime, timedelta
 
 from bot.bot import Bot
 from bot.episodes.joining import LOOK_BACK, hear, joins, opened
+from bot.episodes.muting import is_muted
 from bot.episodes.post import Post
-from bot.episodes.quiet import is_muted, update_storm_summary, why_quiet
+from bot.episodes.quiet import update_storm_summary, why_quiet
 from bot.episodes.store import ask_triage, load, save
 from bot.jobs import Nudge, Remind
 from bot.reading import best_match, environment_class, inherit

@@ -3,10 +3,11 @@
 from datetime import datetime, timedelta
 
 from bot.bot import Bot
-from bot.episodes.store import changing, load
+from bot.episodes.muting import is_muted
+from bot.episodes.store import load
 from bot.jobs import SumUpStorm
 from memory.ledger.ledger import Transaction
-from memory.records.channel import Channel, Mode, Mute, Storm
+from memory.records.channel import Channel, Mode, Storm
 from memory.records.episode import Episode, Quiet
 from memory.records.reading import State, Urgency
 
@@ -27,29 +28,6 @@ def why_quiet(episode: Episode, channel: Channel, now: datetime) -> Quiet | None
     if channel.mode is not Mode.AUTOMATIC:
         return Quiet(channel.mode)
     return Quiet.MUTED if is_muted(episode, channel, now) else None
-
-
-def is_muted(episode: Episode, channel: Channel, now: datetime) -> bool:
-    mute = channel.mutes.get(episode.problem)
-    return mute is not None and now < mute.until and episode.peak <= mute.urgency
-
-
-async def mute(bot: Bot, id: str, duration: timedelta | None, by: str) -> None:
-    """Mute an episode's alert in its channel. With no duration, unmute it."""
-    now = bot.now()
-    async with changing(bot, id) as (tx, episode):
-        channel = await tx.channels.get(episode.channel)
-        channel.mutes = {
-            problem: mute
-            for problem, mute in channel.mutes.items()
-            if mute.until > now and problem != episode.problem
-        }
-        episode.muted_until = now + duration if duration else None
-        if episode.muted_until:
-            channel.mutes[episode.problem] = Mute(until=episode.muted_until, urgency=episode.peak)
-        await tx.channels.put(channel)
-        what = f"muted episode {id} for {duration}" if duration else f"unmuted episode {id}"
-        await tx.audit.add(by, what, episode.audience, now)
 
 
 async def card_is_due(bot: Bot, episode: Episode) -> bool:

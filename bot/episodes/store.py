@@ -42,7 +42,10 @@ async def changing(bot: Bot, id: str) -> AsyncIterator[tuple[Transaction, Episod
 
 async def ask_triage(tx: Transaction, episode: Episode, cause: str | None = None) -> None:
     """A first card goes before every redone one."""
-    job = Triage(channel=episode.channel, episode=episode.id, cause=cause)
+    if cause != episode.stirred_by:  # kept here, as a job that is asked for again doesn't change
+        episode.stirred_by = cause
+        await tx.episodes.put(episode)
+    job = Triage(channel=episode.channel, episode=episode.id)
     await tx.jobs.add(job, episode.peak - (len(Urgency) if episode.recalled else 0))
 
 

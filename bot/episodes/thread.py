@@ -37,8 +37,6 @@ async def take_reply(bot: Bot, channel: Channel, post: Post, is_insider: IsInsid
         return
     message = post.kept_in(episode)
     said = await _read(bot, channel, episode, message)
-    warn = Warn(channel=post.channel, ts=post.ts, thread=post.thread, episode=episode.id)
-
     async with bot.ledger.write() as tx:
         known = await tx.messages.get(post.channel, post.ts)
         if known and (known.text == message.text or known.changed_at > message.changed_at):
@@ -51,9 +49,12 @@ async def take_reply(bot: Bot, channel: Channel, post: Post, is_insider: IsInsid
         for proposal, against in said.proposals.items():
             tried = _tried(episode, post.ts, post.person, proposal)
             if against:
-                await _object(tx, episode, tried, against, warn)
+                await _object(tx, episode, tried, against, post)
         if bot.llm and said.doubtful:
-            await tx.jobs.add(Settle(**dict(warn)), WARNING_PRIORITY)
+            settle = Settle(
+                channel=post.channel, ts=post.ts, thread=post.thread, episode=episode.id
+            )
+            await tx.jobs.add(settle, WARNING_PRIORITY)
         await _take_evidence(tx, episode, post.ts, said.evidence)
         await tx.episodes.put(episode)
 
@@ -104,12 +105,21 @@ def _tried(episode: Episode, ts: str, by: str, proposal: Proposal) -> Tried:
     return tried
 
 
-async def _object(tx: Transaction, episode: Episode, tried: Tried, item: Item, warn: Warn) -> None:
+async def _object(
+    tx: Transaction, episode: Episode, tried: Tried, item: Item, place: Post | Settle
+) -> None:
     if any(t.objection and _same_objection(t.objection, item) for t in episode.tried):
         return
     tried.objection = item
     if episode.quiet in (None, Quiet.STORM):
-        await tx.jobs.add(warn.model_copy(update={"action": item.action}), WARNING_PRIORITY)
+        warn = Warn(
+            channel=place.channel,
+            ts=place.ts,
+            thread=place.thread,
+            episode=episode.id,
+            action=item.action,
+        )
+        await tx.jobs.add(warn, WARNING_PRIORITY)
 
 
 def _same_objection(a: Item, b: Item) -> bool:
@@ -123,7 +133,8 @@ async def _take_evidence(tx: Transaction, episode: Episode, ts: str, evidence: s
     pasted = sorted((episode.pasted | {ts: evidence}).items())
     episode.pasted = {key: text for key, text in pasted[-MOST_PASTES:] if text}
     episode.diagnosed = episode.diagnosed_at = None
-    if episode.recalled:
+    # A first triage that is under way has not seen it either.
+    if episode.recalled or not (episode.quiet or episode.ending):
         await ask_triage(tx, episode, "new evidence in the thread")
 
 
@@ -137,7 +148,7 @@ async def settle_doubt(bot: Bot, job: Settle) -> None:
         return
     async with changing(bot, job.episode) as (tx, episode):
         if tried := next((t for t in episode.tried if t.ts == job.ts), None):
-            await _object(tx, episode, tried, item, Warn(**dict(job)))
+            await _object(tx, episode, tried, item, job)
 
 
 async def dismiss(bot: Bot, id: str, ts: str, by: str) -> None:

@@ -6,7 +6,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot import channels
 from bot.bot import Bot
-from bot.episodes import linking, quiet, thread, verdicts
+from bot.episodes import linking, muting, thread, verdicts
 from bot.episodes.requests import request_card
 from handlers.slack import notices
 from handlers.slack.asker import Asker, Payload
@@ -77,12 +77,12 @@ async def ask_how_long(asker: Asker, action: Payload) -> None:
 
 async def mute(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
     episode = await asker.episode(view["private_metadata"])
-    await quiet.mute(bot, episode.id, timedelta(hours=int(typed(view)["hours"])), asker.user)
+    await muting.mute(bot, episode.id, timedelta(hours=int(typed(view)["hours"])), asker.user)
     await ack()
 
 
 async def unmute(bot: Bot, asker: Asker, action: Payload) -> None:
-    await quiet.mute(bot, (await asker.episode(action["value"])).id, None, asker.user)
+    await muting.mute(bot, (await asker.episode(action["value"])).id, None, asker.user)
 
 
 async def ask_which_channel(bot: Bot, asker: Asker, action: Payload) -> None:

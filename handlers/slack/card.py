@@ -1,6 +1,7 @@
 """An episode's card: its advice while it is live, and its resolution afterwards."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from handlers import phrases
 from handlers.slack.advice import advice_blocks, headline, marked
@@ -16,7 +17,9 @@ CLOSED = {Ending.FALSE_ALARM: "False alarm", Ending.SELF_CLEARED: "Cleared by it
 SHOWN_ATTEMPTS = 8
 
 
-def card(episode: Episode, taught: Incident | None = None) -> Page:
+def card(
+    episode: Episode, taught: Incident | None = None, muted_until: datetime | None = None
+) -> Page:
     if episode.ending is Ending.TAUGHT:
         return _resolution(episode, taught)
     if episode.ending in CLOSED:
@@ -25,7 +28,7 @@ def card(episode: Episode, taught: Incident | None = None) -> Page:
         return Page(title, [note, actions(button("Resolve & teach", Action.TEACH, episode.id))])
 
     blocks = [] if episode.ts else [section(f":rotating_light: *{text(episode.reading.title)}*")]
-    if status := list(_status(episode)):
+    if status := list(_status(episode, muted_until)):
         blocks.append(context(*status))
     if episode.relapse and not episode.ending:
         blocks.append(_relapse(episode, episode.relapse))
@@ -41,10 +44,10 @@ def card(episode: Episode, taught: Incident | None = None) -> Page:
     summary = headline(advice) if advice else text(episode.reading.title)
     if advice and advice.dont and not episode.not_relevant_by:
         summary += f" · Don't: {text(advice.dont[0].action, 120)}"
-    return Page(summary, [*blocks, _buttons(episode)])
+    return Page(summary, [*blocks, _buttons(episode, muted=bool(muted_until))])
 
 
-def _status(episode: Episode) -> Iterator[str]:
+def _status(episode: Episode, muted_until: datetime | None) -> Iterator[str]:
     if episode.ending is Ending.ELSEWHERE:
         yield ":white_check_mark: *Closed* in its linked channel"
     elif episode.state is State.RESOLVED:
@@ -58,8 +61,8 @@ def _status(episode: Episode) -> Iterator[str]:
         yield f"fired {episode.count} times"
     if episode.flaps:
         yield f"came back {phrases.count(episode.flaps, 'time')}"
-    if episode.muted_until:
-        yield f":mute: muted until {clock(episode.muted_until)}"
+    if muted_until:
+        yield f":mute: muted until {clock(muted_until)}"
     if episode.news:
         yield f"Updated, {text(episode.news)}"
 
@@ -82,13 +85,13 @@ def _history(episode: Episode) -> Iterator[str]:
         yield f"cleared by itself {phrases.count(episode.self_clears, 'time')} before"
 
 
-def _buttons(episode: Episode) -> Block:
+def _buttons(episode: Episode, muted: bool) -> Block:
     labels = {Action.WHY: "Why?"}
     if episode.advice and episode.advice.basis is not Basis.NONE and not episode.not_relevant_by:
         labels[Action.NOT_RELEVANT] = "Not relevant"
     if not episode.ending:
         labels[Action.BRIEF] = "Brief"
-        labels |= {Action.UNMUTE: "Unmute"} if episode.muted_until else {Action.MUTE: "Mute"}
+        labels |= {Action.UNMUTE: "Unmute"} if muted else {Action.MUTE: "Mute"}
         labels[Action.LINK] = "Link channel"
     return actions(
         button("Resolve & teach", Action.TEACH, episode.id, "primary"),

@@ -4,6 +4,7 @@ import hashlib
 
 from bot.episodes import quiet
 from bot.episodes.advising import ask_diagnosis
+from bot.episodes.muting import muted_until
 from bot.episodes.requests import hold_thread
 from bot.episodes.store import changing, load, save
 from bot.jobs import (
@@ -67,13 +68,13 @@ async def edit_card(workspace: Workspace, job: EditCard) -> None:
 
 
 async def _card(tx: Transaction, episode: Episode) -> Page:
-    scope = (await tx.channels.get(episode.channel)).scope
-    if not scope:
+    channel = await tx.channels.get(episode.channel)
+    if not channel.scope:
         return notices.line(notices.NOT_OPTED_IN)
     taught = await tx.records.get(Incident, episode.incident) if episode.incident else None
-    if any(each and each.audience not in scope for each in (episode, taught)):
+    if any(each and each.audience not in channel.scope for each in (episode, taught)):
         return notices.line(notices.WAS_PRIVATE)
-    return card(episode, taught)
+    return card(episode, taught, muted_until(episode, channel))
 
 
 def _digest(page: Page) -> str:

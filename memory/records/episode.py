@@ -88,12 +88,12 @@ class Episode(BaseModel):
     recalled: Advice | None = None
     diagnosed: Advice | None = None  # the same, after the LLM and the guard
     diagnosed_at: AwareDatetime | None = None
+    stirred_by: str | None = None  # why its triage was last asked for
     news: str | None = None  # why the advice last changed
     quiet: Quiet | None = None
     card_ts: str | None = None
     card_digest: str | None = None  # of the blocks that Slack has
     not_relevant_by: str | None = None
-    muted_until: AwareDatetime | None = None
     reminded_at: AwareDatetime | None = None
 
     responders: list[str] = []

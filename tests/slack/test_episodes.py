@@ -55,6 +55,18 @@ async def test_a_rise_in_severity_breaks_a_mute(team):
         await team.card(team.fire(LAG.replace("warning", "critical")))
     )
     assert team.slack.bot_replies(repeat) == []
+    await team.idle()
+    assert "muted" not in text_of(card)
+
+
+async def test_a_mute_that_has_run_out_leaves_the_card(team):
+    card = await team.card(team.fire(LAG))
+    await team.open(card, "Mute")
+    await team.on_call.submit({"hours": "8"})
+    await team.slack.until(lambda: "muted until" in text_of(card))
+    team.ahead = timedelta(hours=9)
+    await upkeep.sweep(team.bot, keep=timedelta(days=30))
+    assert await team.slack.until(lambda: "muted" not in text_of(card))
 
 
 async def test_a_mute_outlasts_its_episode_and_then_ends(team):

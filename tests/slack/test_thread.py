@@ -1,3 +1,6 @@
+import asyncio
+
+from bot.episodes import advising
 from handlers.demo.scenarios import BLOCKED, LEAKING
 from hotstove_sandbox import text_of
 
@@ -61,6 +64,24 @@ async def test_pasted_logs_redo_the_card_and_become_symptoms(seasoned):
     incident = (await seasoned.bot.ledger.library()).everything()[-2]
     assert "lock_waiters=311" in incident.symptoms
     assert "network" not in incident.symptoms
+
+
+async def test_logs_pasted_during_the_first_triage_redo_the_card(seasoned, monkeypatch):
+    recall_for, begun, pasted = advising.recall_for, asyncio.Event(), asyncio.Event()
+
+    async def slow_recall(*arguments):
+        begun.set()
+        await pasted.wait()
+        return await recall_for(*arguments)
+
+    monkeypatch.setattr(advising, "recall_for", slow_recall)
+    alert = seasoned.fire("[FIRING:1] SlowCheckout service=storefront")
+    await begun.wait()
+    seasoned.bot.ledger.on_jobs.append(lambda kinds: "Triage" in kinds and pasted.set())
+    seasoned.on_call.reply(alert, "```" + "\n".join(BLOCKED[1:]) + "```")
+    card = await seasoned.card(alert)
+    await seasoned.slack.until(lambda: "pg_cancel_backend" in text_of(card))
+    assert "new evidence in the thread" in text_of(card)
 
 
 async def test_a_linked_channel_counts_as_the_thread(seasoned):

@@ -1,7 +1,7 @@
 """How the bot behaves in a channel."""
 
 from bot import channels
-from bot.episodes import quiet
+from bot.episodes import muting
 from handlers import phrases
 from handlers.slack.advice import headline
 from handlers.slack.blocks import Block, Page, actions, context, section
@@ -89,15 +89,12 @@ async def mutes(request: Request, _: str) -> Page:
 
 
 async def unmute(request: Request, words: str) -> Page:
-    """Its newest episode is the one whose card says that it is muted."""
     bot, channel = request.bot, request.channel
     muted = [e for e in await episodes_meant(request, words) if e.problem in channel.mutes]
     if len(muted) != 1:
         raise Refused(f"That doesn't name one muted alert. See `{request.spell(MUTES.name)}`.")
-    async with bot.ledger.read() as tx:
-        live = [e for e in await tx.episodes.live(channel.id) if e.problem == muted[0].problem]
-    episode = (live or muted)[-1]
-    await quiet.mute(bot, episode.id, None, request.asker.user)
+    episode = muted[0]
+    await muting.mute(bot, episode.id, None, request.asker.user)
     return line(f"Unmuted *{text(episode.reading.title, 150)}*.")
 
 
