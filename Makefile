@@ -23,7 +23,8 @@ install: $(VENV)/installed
 
 # uv goes into the environment itself: it installs Hindsight's 1.2 GB ten times faster than pip.
 $(VENV)/installed: pyproject.toml constraints.txt
-	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Hotstove needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Hotstove needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@echo 'Installing into $(VENV). The first time takes a few minutes.'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e '.[embedded,dev]'

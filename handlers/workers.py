@@ -180,14 +180,14 @@ async def working(ledger: Ledger, queues: Sequence[Queue]) -> AsyncIterator[Call
     tasks = [asyncio.create_task(worker.run()) for worker in workers]
 
     def stop() -> None:
-        while workers:
-            worker = workers.pop()
+        for worker, task in zip(workers, tasks, strict=True):
             worker.stop()
-            ledger.on_jobs.remove(worker.wake)
-            asyncio.get_running_loop().call_later(DRAIN_SECONDS, tasks[len(workers)].cancel)
+            asyncio.get_running_loop().call_later(DRAIN_SECONDS, task.cancel)
 
     try:
         yield stop
     finally:
         stop()
         await asyncio.wait(tasks)
+        for worker in workers:
+            ledger.on_jobs.remove(worker.wake)

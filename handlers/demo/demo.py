@@ -15,6 +15,14 @@ from handlers.wiring import open_bot
 from hotstove_sandbox import Sandbox
 
 HISTORY = Path(__file__).with_name("history.jsonl")
+LLM_SETTINGS = (
+    "groq_api_key",
+    "groq_base_url",
+    "models",
+    "tokens_per_minute",
+    "tokens_per_day",
+    "llm_deadline",
+)
 
 
 @asynccontextmanager
@@ -26,9 +34,7 @@ async def running_demo(configured: Settings, port: int) -> AsyncIterator[Sandbox
                 slack_bot_token=SecretStr(slack.bot_token),
                 slack_app_token=SecretStr(slack.app_token),
                 slack_api_url=slack.api_url,
-                groq_api_key=configured.groq_api_key,
-                groq_base_url=configured.groq_base_url,
-                models=configured.models,
+                **{name: getattr(configured, name) for name in LLM_SETTINGS},
                 data_dir=Path(folder),
                 port=0,
             )
