@@ -38,6 +38,7 @@ async def _check(bot: Bot, question: CheckQuestion) -> Answer:
         "attempts": against["attempts"] if against else [],
         "against": against,
         "instead": [_item(step) for step in advice.steps if item],
+        "depends": [_item(each) for each in advice.depends],
         "memory": advice.memory,
     }
 

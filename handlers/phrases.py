@@ -18,11 +18,12 @@ NOTHING_TO_AVOID = "Nothing is on record to avoid."
 KEYWORDS_ONLY = "Semantic memory is down: keywords only."
 WITHHELD = "My advice on this alert has been wrong too often, so I only list precedents."
 REPEATS_A_MECHANISM = "this repeats the mechanism behind a recorded incident."
+NOT_PROOF_OF_SAFETY = "That is not to say that it is safe."
 IDEA = "The model's idea, not from your history"
 
 
 def day(at: datetime) -> str:
-    year = f" {at.year}" if datetime.now(UTC) - at > timedelta(days=330) else ""
+    year = f" {at.year}" if at.year != datetime.now(UTC).year else ""
     return day_and_month(at) + year
 
 
@@ -43,6 +44,10 @@ def span(duration: timedelta) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 
 
 def track_record(advice: Advice) -> list[str]:

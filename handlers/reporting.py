@@ -1,6 +1,6 @@
 """The scorecard and the digest in plain words, which Slack and the terminal share."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, timedelta, tzinfo
 from itertools import dropwhile
@@ -10,7 +10,7 @@ from bot.reports.digest import Digest, Misstep, Noise, Recurrence, Top
 from bot.reports.history import Period
 from bot.reports.narrating import Source
 from bot.reports.scorecard import Duration, Scorecard, Tally
-from handlers.phrases import OUTCOMES, count, cut, day_and_month, span
+from handlers.phrases import OUTCOMES, count, day_and_month, span, times
 from memory.records.advice import Citation
 
 T = TypeVar("T")
@@ -45,10 +45,6 @@ def dates(period: Period, zone: tzinfo = UTC) -> str:
     start, end = period.start.astimezone(zone), period.end.astimezone(zone)
     year = f" {start.year}" if start.year != end.year else ""
     return f"{day_and_month(start)}{year} – {day_and_month(end)} {end.year}"
-
-
-def times(number: int) -> str:
-    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 
 
 def record(tally: Tally) -> str:
@@ -97,17 +93,6 @@ def chart(card: Scorecard) -> str:
         start, end = day_and_month(step.period.start), day_and_month(step.period.end)
         rows.append(f"{start:>6} –{end:>7} {bar} {tally.right}/{tally.graded}")
     return "\n".join(rows)
-
-
-def table(heading: str, tallies: Mapping[str, Tally], width: int) -> str:
-    rows = [(heading, *Tally.model_fields)]
-    for name, tally in tallies.items():
-        rows.append((" ".join(name.split()), *(str(number) for _, number in tally)))
-    width = min(width, max(len(row[0]) for row in rows))
-    return "\n".join(
-        f"{cut(name, width):<{width}} {right:>5} {partly:>6} {wrong:>5} {ungraded:>8}"
-        for name, right, partly, wrong, ungraded in rows
-    )
 
 
 def totals(digest: Digest) -> str:

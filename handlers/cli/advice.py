@@ -22,7 +22,9 @@ def print_check(answer: Answer) -> None:
     if answer["memory"] == "keywords":
         say(phrases.KEYWORDS_ONLY, "yellow")
     if not answer["warn"]:
-        say("Nothing is on record against that, under an alert like this.")
+        say(f"No warning under an alert like this. {phrases.NOT_PROOF_OF_SAFETY}")
+        if depends := [Item.model_validate(item) for item in answer["depends"]]:
+            out.print(_text([("\nThese have both worked and failed", "bold"), *_items(depends)]))
         return
     lines = [("Don't do this", "bold red"), *_items([Item.model_validate(answer["against"])])]
     if instead := [Item.model_validate(step) for step in answer["instead"]]:
@@ -34,6 +36,7 @@ def print_review(answer: Answer) -> None:
     if answer["verdict"] == "approve":
         why = "Memory is empty." if answer["basis"] == "empty-memory" else "Memory is unrelated."
         say(f"Approved: no precedent against it. {why}", "bold green")
+        say(phrases.NOT_PROOF_OF_SAFETY)
     else:
         say(f"Blocked: {phrases.REPEATS_A_MECHANISM}", "bold red")
     if answer["memory"] == "keywords":
@@ -48,10 +51,13 @@ def print_review(answer: Answer) -> None:
 
 
 def print_comparison(answer: Answer) -> None:
-    without: list[Line] = [(answer["note"], "yellow")] if answer["note"] else []
-    if unaided := answer["without_memory"]:
-        steps = map(Item.model_validate, unaided["steps"])
-        without += [(unaided["diagnosis"], ""), *_items(steps, caught="known bad")]
+    if answer["note"]:
+        say(answer["note"], "yellow")
+    if not (unaided := answer["without_memory"]):
+        print_triage(answer["with_memory"])
+        return
+    steps = map(Item.model_validate, unaided["steps"])
+    without = [(unaided["diagnosis"], ""), *_items(steps, caught="known bad")]
     table = Table("Without memory", "With memory", expand=True)
     table.add_row(_text(without), _text(_advice(Advice.model_validate(answer["with_memory"]))))
     out.print(table, soft_wrap=False)
@@ -91,7 +97,7 @@ def _verdict(advice: Advice) -> Iterator[str]:
     yield from _labelled({"Likely cause": advice.likely_cause, "Matches on": ", ".join(signs)})
     if diagnosis := advice.diagnosis:
         yield f"The model's diagnosis ({diagnosis.confidence} confidence): {diagnosis.text}"
-        yield from (f"  Check first: {check}" for check in diagnosis.checks)
+        yield from (f"  {check}" for check in diagnosis.checks)
 
 
 def _items(items: Iterable[Item], caught: str = "caught by guard") -> Iterator[Line]:

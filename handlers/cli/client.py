@@ -19,7 +19,7 @@ async def asking(server: str | None) -> AsyncIterator[Callable[[Question], Await
     if server:
         async with _remote_session(settings) as http:
             yield partial(_post, http, server)
-    elif await bot_is_running(settings):
+    elif await bot_answers(settings, "/readyz"):
         own = {} if settings.groq_api_key else {"use_llm": False}
         async with _local_session(settings) as http:
             yield lambda question: _post(http, "http://bot", question.model_copy(update=own))
@@ -43,9 +43,9 @@ def _local_session(settings: Settings) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(connector=connector, timeout=TIMEOUT)
 
 
-async def bot_is_running(settings: Settings) -> bool:
+async def bot_answers(settings: Settings, path: str) -> bool:
     try:
-        async with _local_session(settings) as http, http.get("http://bot/readyz") as response:
+        async with _local_session(settings) as http, http.get(f"http://bot{path}") as response:
             return response.ok
     except aiohttp.ClientError:
         return False

@@ -3,7 +3,7 @@ import inspect
 import sys
 from collections.abc import Callable, Coroutine
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -56,10 +56,28 @@ def build(asked: str | None) -> typer.Typer:
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.callback()(_options)
     for name, (place, summary) in COMMANDS.items():
         app.command(name, short_help=summary)(_load(place) if name == asked else lambda: None)
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"hotstove {version('hotstove')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _load(place: str) -> Callable[..., None]:

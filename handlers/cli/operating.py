@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from handlers.cli.client import bot_is_running
+from handlers.cli.client import bot_answers
 from handlers.cli.terminal import Json, print_json, progress, say
 from handlers.phrases import count
 from handlers.settings import Settings, load_settings
@@ -116,7 +116,7 @@ def _require_ledger(settings: Settings) -> None:
 
 
 async def _require_stopped(settings: Settings) -> None:
-    if await bot_is_running(settings):
+    if await bot_answers(settings, "/healthz"):
         raise Refused("Stop the bot first, or it would go on with the ledger that it knows.")
 
 

@@ -21,8 +21,6 @@ from memory.errors import Refused
 from memory.records.audience import Scope
 from memory.records.channel import Channel
 
-NAME_WIDTH = 40
-
 Services = Annotated[
     list[str] | None, typer.Option("--service", help="Only this service. It can be repeated.")
 ]
@@ -49,11 +47,14 @@ async def stats(
     say(f"Scorecard, {reporting.dates(card.period)}: {count(card.episodes, 'episode')}", "bold")
     for label, measure in reporting.measures(card).items():
         say(f"{label}: {measure}")
-    say(f"Tokens of the whole installation, Hindsight's apart: {tokens:,}")
-    if card.advice.total:
+    say(f"LLM tokens in all channels, without Hindsight's own: {tokens:,}")
+    if card.advice.graded:
         say(f"\nRight, of those graded\n{reporting.chart(card)}")
-        say(f"\n{reporting.table('confidence', card.by_confidence, NAME_WIDTH)}")
-        say(f"\n{reporting.table('service', card.by_service, NAME_WIDTH)}")
+    for heading, tallies in (("confidence", card.by_confidence), ("service", card.by_service)):
+        if tallies:
+            say(f"\nBy {heading}", "bold")
+        for name, tally in tallies.items():
+            say(f"  {name}: {reporting.record(tally)}")
 
 
 async def digest(

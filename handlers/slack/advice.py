@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from handlers import phrases
 from handlers.slack.blocks import Block, context, section
-from handlers.slack.markup import cite, code, link, text
-from memory.records.advice import Advice, Basis, Diagnosis, Item, Proof, Security
+from handlers.slack.markup import cite, code, link, text, titled
+from memory.records.advice import Advice, Basis, Cause, Diagnosis, Item, Precedent, Proof, Security
 from memory.records.incident import Outcome
 
 ICONS = {Basis.PRECEDENT: ":repeat:", Basis.WEAK: ":mag:", Basis.NONE: ":new:"}
@@ -15,26 +15,50 @@ MARKS = {
     Outcome.FAILED: ":x:",
     Outcome.MADE_WORSE: ":no_entry:",
 }
+DEPENDS = ":scales: *Depends* · check which is like today"
 LONGEST_COMMAND = 600  # a cut command is dangerous, so a longer one is left to Why?
 
 
 def advice_blocks(advice: Advice) -> list[Block]:
-    blocks = [section(*_verdict(advice)), *degraded(advice)]
-    blocks += listed(":no_entry: *Don't do this*", [warning(item) for item in advice.dont]) or [
-        section(":no_entry: *Don't do this*", phrases.NOTHING_TO_AVOID)
-    ]
-    blocks += listed(":scroll: *On-call rules*", [f"• {text(rule)}" for rule in advice.rules])
-    if advice.diagnosis:
-        blocks.append(section(*_diagnosis(advice.diagnosis)))
-    proven = [item for item in advice.steps if item.proofs]
-    steps = [f"{number}. {step(item)}" for number, item in enumerate(proven, 1)]
-    blocks += listed(":white_check_mark: *What worked*", steps)
-    blocks += listed(":scales: *Depends*", [undecided(item) for item in advice.depends])
+    """The model's words come last, so that the edit that adds them moves no evidence."""
+    steps = [f"{number}. {step(item)}" for number, item in enumerate(proven(advice), 1)]
     ideas = [f"• {text(item.action)}" for item in advice.steps if not item.proofs]
-    blocks += listed(":bulb: *The model's ideas*, not from your history", ideas)
+    blocks = [
+        section(*_verdict(advice)),
+        *degraded(advice),
+        *cautions(advice),
+        *listed(":mag: *Which cause is it today?*", list(map(_cause, advice.causes))),
+        *listed(":white_check_mark: *What worked*", steps),
+        *listed(DEPENDS, list(map(undecided, advice.depends))),
+    ]
     if advice.security:
         blocks.append(section(*_security(advice.security)))
+    if advice.diagnosis:
+        blocks.append(section(*_diagnosis(advice.diagnosis)))
+    blocks += listed(":bulb: *The model's ideas*, not from your history", ideas)
     return blocks + [context(line) for line in _small_print(advice) if line]
+
+
+def cautions(advice: Advice, most: int | None = None) -> list[Block]:
+    warnings = [warning(item) for item in advice.dont[:most]] or [phrases.NOTHING_TO_AVOID]
+    rules = [f"• {text(rule)}" for rule in advice.rules]
+    return listed(":no_entry: *Don't do this*", warnings) + listed(
+        ":scroll: *On-call rules*", rules
+    )
+
+
+def objection(lead: str, item: Item, advice: Advice | None) -> list[Block]:
+    why = "that went badly last time" if item.proofs else "that is against an on-call rule"
+    instead = best_step("*What worked instead*", advice) if advice else []
+    return [section(f":no_entry: *{lead}:* {why}.", warning(item)), *instead]
+
+
+def best_step(heading: str, advice: Advice) -> list[Block]:
+    return listed(heading, [step(item) for item in proven(advice)[:1]])
+
+
+def proven(advice: Advice) -> list[Item]:
+    return [item for item in advice.steps if item.proofs]
 
 
 def listed(heading: str, entries: Sequence[str]) -> list[Block]:
@@ -55,11 +79,10 @@ def headline(advice: Advice) -> str:
     if advice.basis is Basis.NONE or not advice.precedents:
         return f"{line} · nothing in the team's history looks like this"
     if advice.basis is Basis.WEAK:
-        return f"{line} · too unsure to advise from"
+        return f"{line} · not close enough to advise from"
     if advice.causes:
         return f"{line} · this alert has had {phrases.count(len(advice.causes), 'cause')}"
-    first = advice.precedents[0]
-    return f"{line} · like {cite(first, dated=True)}: {text(first.title, 120)}"
+    return f"{line} · like {titled(advice.precedents[0])}"
 
 
 def _verdict(advice: Advice) -> Iterator[str]:
@@ -67,24 +90,41 @@ def _verdict(advice: Advice) -> Iterator[str]:
     if advice.withheld:
         yield phrases.WITHHELD
     if advice.basis is Basis.WEAK or advice.withheld:
-        for precedent in advice.precedents:
-            yield f"• {cite(precedent, dated=True)}: {text(precedent.title, 120)}"
+        yield from (f"• {titled(precedent)}" for precedent in advice.precedents)
         return
-    for cause in advice.causes:
-        sign = f" Sign: {text(cause.sign, 80)}." if cause.sign else ""
-        fix = f" Fix: {text(cause.fix, 120)}" if cause.fix else ""
-        ids = ", ".join(map(cite, cause.incidents[:2]))
-        yield f"• {len(cause.incidents)}× {_sentence(cause.cause, 140)}{sign}{fix} ({ids})"
     if advice.likely_cause:
         yield f"*Likely cause:* {text(advice.likely_cause, 280)}"
     if advice.precedents and advice.precedents[0].signs and not advice.causes:
         yield f"*Matches on:* {text(' · '.join(advice.precedents[0].signs), 160)}"
 
 
+def _cause(cause: Cause) -> str:
+    ids = ", ".join(map(cite, cause.incidents[:2]))
+    lines = [f"• {_sentence(cause.cause, 160)} _Seen {phrases.times(len(cause.incidents))}:_ {ids}"]
+    if cause.sign:
+        lines.append(f"*Sign:* {text(cause.sign, 80)}")
+    if cause.fix:
+        lines.append(f"*Fix:* {text(cause.fix, 200)}")
+    return "\n".join(lines)
+
+
+def likeness(precedent: Precedent) -> Iterator[str]:
+    if precedent.cause:
+        yield f"*Cause:* {text(precedent.cause, 700 if precedent.applies else 160)}"
+    if precedent.signs:
+        yield f"*Alike:* {text(' · '.join(precedent.signs))}"
+    if precedent.differences:
+        yield f"*Different:* {text(' · '.join(precedent.differences))}"
+
+
+def brief_warning(item: Item) -> str:
+    """An attempt is often recorded in the past tense, which "Don't" alone doesn't fit."""
+    lead = "Don't repeat" if item.proofs else "Don't"
+    return f"{lead}: {text(item.action, 140)}"
+
+
 def warning(item: Item) -> str:
     lines = [f"• *{text(item.action, 200)}*"]
-    if item.caught:
-        lines[0] += " · :shield: caught by guard"
     if item.rule:
         lines.append(f"On-call rule: {text(item.rule, 200)}")
     if item.proofs:
@@ -92,12 +132,14 @@ def warning(item: Item) -> str:
     if item.counter:
         other = item.counter[0]
         lines.append(f"_It did work in {cite(other.incident)}{_condition(other)}._")
+    if item.caught:
+        lines.append(":shield: _Suggested by the model, and caught by guard._")
     return "\n".join(lines)
 
 
 def step(item: Item) -> str:
     proof = item.proofs[0]
-    lines = [f"{text(item.action, 200)} · {cite(proof.incident, dated=True)}{_read(proof)}"]
+    lines = [f"*{text(item.action, 200)}* · {cite(proof.incident, dated=True)}{_read(proof)}"]
     lines[0] += _record("worked", item.worked)
     if item.caveat:
         lines.append(f":warning: {text(item.caveat, 400)}")
@@ -115,9 +157,9 @@ def step(item: Item) -> str:
 
 def undecided(item: Item) -> str:
     proofs = {proof.outcome: proof for proof in reversed(item.proofs + item.counter)}.values()
-    sides = [f"{phrases.OUTCOMES[p.outcome]} in {cite(p.incident)}{_condition(p)}." for p in proofs]
-    lines = [f"• *{text(item.action, 200)}*", " ".join(sides)]
-    if item.check:
+    lines = [f"• *{text(item.action, 200)}*"]
+    lines += [f"{marked(each.outcome)} {cite(each.incident)}{_condition(each)}" for each in proofs]
+    if item.check and not any(each.sign for each in proofs):
         lines.append(f"Check: {text(item.check, 200)}")
     if item.caveat:
         lines.append(f":warning: {text(item.caveat, 400)}")
@@ -150,7 +192,7 @@ def _diagnosis(diagnosis: Diagnosis) -> Iterator[str]:
     yield f":stethoscope: *The model's diagnosis* · {diagnosis.confidence} confidence"
     yield text(diagnosis.text, 600)
     for check in diagnosis.checks[:3]:
-        yield f"• Check first: {text(check, 200)}"
+        yield f"• {text(check, 200)}"
 
 
 def _security(security: Security) -> Iterator[str]:

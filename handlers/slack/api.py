@@ -13,8 +13,7 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from handlers.slack.blocks import Page, fit
-from handlers.slack.markup import trim
+from handlers.slack.blocks import Page
 from memory.errors import Unavailable
 from memory.ledger.jobs import Job
 
@@ -32,7 +31,9 @@ NOWHERE_TO_WRITE = {
     "cannot_reply_to_message",
     "edit_window_closed",
 }
-SUMMARY_CHARS = 600
+# A burst, and the seconds that it takes to earn back.
+POST_RATE = (3, 3)  # Slack takes about one post a second in a channel
+CALL_RATE = (10, 15)  # and 50 edits or reads a minute
 
 
 class Rejected(Exception):
@@ -108,10 +109,9 @@ class Slack:
     def __init__(self, client: AsyncWebClient, me: Identity) -> None:
         self.client = client
         self.me = me
-        # About one post a second in a channel, and 50 a minute of the others, with a short burst.
-        self._posts: defaultdict[str, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(3, 3))
-        self._edits = AsyncLimiter(10, 15)
-        self.reads = AsyncLimiter(10, 15)
+        self._posts: dict[str, AsyncLimiter] = defaultdict(lambda: AsyncLimiter(*POST_RATE))
+        self._edits = AsyncLimiter(*CALL_RATE)
+        self.reads = AsyncLimiter(*CALL_RATE)
 
     async def say(self, job: Job, page: Page, thread: str | None = None) -> str | None:
         """Post once for a job, however often it is retried. None if there is nowhere to post."""
@@ -130,11 +130,10 @@ class Slack:
             self.client.chat_postMessage(
                 channel=job.channel,
                 thread_ts=thread,
-                text=trim(page.text, SUMMARY_CHARS),
-                blocks=fit(page.blocks),
                 metadata={"event_type": "hotstove", "event_payload": {"key": job.key}},
                 unfurl_links=False,
                 unfurl_media=False,
+                **page.content(),
             ),
             needs="ts",
         )
@@ -166,16 +165,12 @@ class Slack:
 
     async def edit(self, channel: str, ts: str, page: Page) -> None:
         await self._edits.acquire()
-        summary = trim(page.text, SUMMARY_CHARS)
-        await self._write(
-            self.client.chat_update(channel=channel, ts=ts, text=summary, blocks=fit(page.blocks))
-        )
+        await self._write(self.client.chat_update(channel=channel, ts=ts, **page.content()))
 
     async def whisper(self, channel: str, user: str, page: Page, thread: str | None) -> None:
-        summary, blocks = trim(page.text, SUMMARY_CHARS), fit(page.blocks)
         await self._write(
             self.client.chat_postEphemeral(
-                channel=channel, user=user, thread_ts=thread, text=summary, blocks=blocks
+                channel=channel, user=user, thread_ts=thread, **page.content()
             )
         )
 

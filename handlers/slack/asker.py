@@ -1,16 +1,17 @@
 """The person behind a click, a command or a modal: what they may see, and how to answer them."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
 from slack_bolt.async_app import AsyncBoltContext
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from handlers.slack.api import SUMMARY_CHARS, call
-from handlers.slack.blocks import Block, Page, fit, modal
-from handlers.slack.markup import trim
+from handlers.slack.api import call
+from handlers.slack.blocks import Block, Page, modal, section
 from handlers.slack.workspace import Workspace
 from memory.errors import Refused, Unavailable
 from memory.records.audience import WORKSPACE
@@ -20,18 +21,21 @@ from memory.records.incident import Incident
 Payload = dict[str, Any]  # as Bolt hands it to a listener
 
 GUESTS = "Hotstove's memory is for full members of this workspace."
+PATIENCE_SECONDS = 1  # of the three for which Slack lets a click open a modal
 
 
 class NeedsClick(Exception):
     """Slack opens a modal for a click or a slash command, but not for a mention."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Asker:
     workspace: Workspace
     user: str
     channel: str | None
     body: Payload
+    _answered: asyncio.Event = field(default_factory=asyncio.Event)
+    _placeholder: asyncio.Task[str | None] | None = None
 
     async def may_see(self, audience: str) -> bool:
         if audience in (WORKSPACE, self.user):
@@ -69,26 +73,51 @@ class Asker:
     def in_modal(self) -> bool:
         return bool((self.body.get("view") or {}).get("type") == "modal")
 
+    def expect_modal(self) -> None:
+        """If `show` or `tell` is slow to follow, a placeholder opens for it to replace."""
+        if "trigger_id" in self.body and not self.in_modal:
+            self._placeholder = asyncio.create_task(self._open_placeholder())
+
+    async def _open_placeholder(self) -> str | None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._answered.wait(), PATIENCE_SECONDS)
+            return None
+        return await self._open(modal("Hotstove", [section("One moment…")]))
+
+    async def _placeholder_id(self) -> str | None:
+        """It is handed out once, so that a failure to open it can still be told."""
+        self._answered.set()
+        opening, self._placeholder = self._placeholder, None
+        return await opening if opening else None
+
+    async def _open(self, view: Block) -> str:
+        request = self.workspace.slack.client.views_open(
+            trigger_id=self.body["trigger_id"], view=view
+        )
+        return str((await call(request, "view"))["view"]["id"])
+
     async def show(self, view: Block) -> None:
         """Open a modal, or replace the one that the click came from."""
-        client = self.workspace.slack.client
-        if self.in_modal:
-            await call(client.views_update(view_id=self.body["view"]["id"], view=view))
-        elif trigger := self.body.get("trigger_id"):
-            await call(client.views_open(trigger_id=trigger, view=view))
+        id = self.body["view"]["id"] if self.in_modal else await self._placeholder_id()
+        if id:
+            await call(self.workspace.slack.client.views_update(view_id=id, view=view))
+        elif "trigger_id" in self.body:
+            await self._open(view)
         else:
             raise NeedsClick
 
     async def tell(self, page: Page) -> None:
         """Answer privately, where they are. An open form stays beneath."""
-        slack = self.workspace.slack
-        if self.channel and self.thread and (await self.workspace.channel(self.channel)).watching:
+        slack, view = self.workspace.slack, modal("Hotstove", page.blocks)
+        if id := await self._placeholder_id():
+            await call(slack.client.views_update(view_id=id, view=view))
+        elif self.channel and self.thread and (await self.workspace.channel(self.channel)).watching:
             await slack.whisper(self.channel, self.user, page, self.thread)
         elif self.body.get("response_url"):
             await self.respond(page, thread_ts=self.thread)
         elif trigger := self.body.get("trigger_id"):
             place = slack.client.views_push if self.in_modal else slack.client.views_open
-            await call(place(trigger_id=trigger, view=modal("Hotstove", page.blocks)))
+            await call(place(trigger_id=trigger, view=view))
         elif self.channel:
             await slack.whisper(self.channel, self.user, page, None)
 
@@ -97,8 +126,7 @@ class Asker:
         body: dict[str, Any] = {"response_type": "ephemeral", "replace_original": False}
         body |= {name: value for name, value in options.items() if value is not None}
         if page:
-            body |= {"text": trim(page.text, SUMMARY_CHARS), "blocks": fit(page.blocks)}
-            body |= {"unfurl_links": False, "unfurl_media": False}
+            body |= page.content() | {"unfurl_links": False, "unfurl_media": False}
         session = self.workspace.slack.client.session
         hook = AsyncWebhookClient(self.body["response_url"], session=session, retry_handlers=[])
         if (status := (await hook.send_dict(body)).status_code) != HTTPStatus.OK:

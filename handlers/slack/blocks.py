@@ -15,6 +15,7 @@ SECTION_CHARS = 3000
 MESSAGE_BLOCKS = 50
 MESSAGE_CHARS = 12_000  # Slack has refused a message near 13,000
 VIEW_BLOCKS = 100
+SUMMARY_CHARS = 600
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Page:
 
     text: str
     blocks: Sequence[Block]
+
+    def content(self) -> dict[str, Any]:
+        return {"text": trim(self.text, SUMMARY_CHARS), "blocks": fit(self.blocks)}
 
 
 def plain(text: str, limit: int) -> Block:
@@ -114,8 +118,16 @@ def typed(view: Mapping[str, Any]) -> dict[str, str]:
 
 def fit(blocks: Sequence[Block]) -> list[Block]:
     """Cards put what matters most first, so one too long loses its end, but not its buttons."""
-    kept = list(blocks)
-    last = -2 if kept and kept[-1]["type"] == "actions" else -1
-    while len(kept) > MESSAGE_BLOCKS or len(to_json(kept)) > MESSAGE_CHARS:
-        del kept[last]
-    return kept
+    if _fits(blocks):
+        return list(blocks)
+    kept = list(blocks[:MESSAGE_BLOCKS])
+    end = [context("The rest is too long for Slack.")]
+    if blocks[-1]["type"] == "actions":
+        end.append(blocks[-1])
+    while not _fits(kept + end):
+        kept.pop()
+    return kept + end
+
+
+def _fits(blocks: Sequence[Block]) -> bool:
+    return len(blocks) <= MESSAGE_BLOCKS and len(to_json(blocks)) <= MESSAGE_CHARS

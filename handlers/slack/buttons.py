@@ -37,6 +37,7 @@ def register(app: AsyncApp) -> None:
 
 
 async def why(bot: Bot, asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     episode = await asker.episode(action["value"])
     scope = (await asker.workspace.channel(episode.channel)).scope
     library, advice = await bot.ledger.library(), episode.advice
@@ -86,6 +87,7 @@ async def unmute(bot: Bot, asker: Asker, action: Payload) -> None:
 
 
 async def ask_which_channel(bot: Bot, asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     episode = await asker.episode(action["value"])
     async with bot.ledger.read() as tx:
         watched = {c.id for c in await tx.channels.all() if c.watching and c.id != episode.channel}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from handlers import phrases
-from handlers.slack.advice import advice_blocks, headline, marked
+from handlers.slack.advice import advice_blocks, brief_warning, headline, marked
 from handlers.slack.blocks import Block, Page, actions, button, context, section
 from handlers.slack.ids import Action
 from handlers.slack.markup import clock, text
@@ -43,7 +43,7 @@ def card(
         blocks.append(context(*history))
     summary = headline(advice) if advice else text(episode.reading.title)
     if advice and advice.dont and not episode.not_relevant_by:
-        summary += f" · Don't: {text(advice.dont[0].action, 120)}"
+        summary += f" · {brief_warning(advice.dont[0])}"
     return Page(summary, [*blocks, _buttons(episode, muted=bool(muted_until))])
 
 
@@ -60,7 +60,7 @@ def _status(episode: Episode, muted_until: datetime | None) -> Iterator[str]:
     if episode.count > 1:
         yield f"fired {episode.count} times"
     if episode.flaps:
-        yield f"came back {phrases.count(episode.flaps, 'time')}"
+        yield f"came back {phrases.times(episode.flaps)}"
     if muted_until:
         yield f":mute: muted until {clock(muted_until)}"
     if episode.news:
@@ -80,9 +80,9 @@ def _history(episode: Episode) -> Iterator[str]:
         what = "had a failed deploy" if deploy.outcome == "failed" else "was deployed"
         yield f":rocket: {text(deploy.service, 80)} {what} {before} before this alert"
     if episode.false_alarms:
-        yield f"a false alarm {phrases.count(episode.false_alarms, 'time')} before"
+        yield f"a false alarm {phrases.times(episode.false_alarms)} before"
     if episode.self_clears:
-        yield f"cleared by itself {phrases.count(episode.self_clears, 'time')} before"
+        yield f"cleared by itself {phrases.times(episode.self_clears)} before"
 
 
 def _buttons(episode: Episode, muted: bool) -> Block:

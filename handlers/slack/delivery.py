@@ -113,7 +113,7 @@ async def warn(workspace: Workspace, job: Warn) -> None:
     episode, _ = await _episode(workspace, job)
     for tried in episode.tried:
         if tried.ts == job.ts and tried.objection and tried.objection.action == job.action:
-            page = notices.objection(episode, tried.objection, job.ts)
+            page = notices.thread_warning(episode, tried.objection, job.ts)
             await workspace.slack.say(job, page, job.thread)
 
 
@@ -122,8 +122,7 @@ async def sum_up_storm(workspace: Workspace, job: SumUpStorm) -> None:
     if not channel.storm:
         return
     episodes = await quiet.storm_episodes(workspace.bot, channel, channel.storm)
-    urls = [slack.me.permalink(channel.id, episode.thread) for episode in episodes]
-    page = notices.storm_summary(episodes, urls)
+    page = notices.storm_summary(episodes, slack.me)
     if channel.storm.summary_ts:
         await slack.edit(channel.id, channel.storm.summary_ts, page)
         return

@@ -34,7 +34,7 @@ NO_CARD = {
 def episode_line(episode: Episode, me: Identity, now: datetime) -> str:
     """What it is, and the gist of its card or why it has none."""
     if episode.card_ts:
-        note = gist(episode).strip()
+        note = gist(episode)
     else:
         note = f"_No card: {NO_CARD[episode.quiet]}._" if episode.quiet else "_No card yet._"
     return f"{episode_heading(episode, me, now)}\n{note}".strip()

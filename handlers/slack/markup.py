@@ -20,7 +20,9 @@ def text(plain: str, limit: int = 300) -> str:
 
 
 def code(plain: str, limit: int = 1500) -> str:
-    return f"```{_escape(cut(plain.strip(), limit)).strip('`') or ' '}```"
+    """A backtick at either end is kept apart from the fence."""
+    inner = re.sub(r"^(?=`)|(?<=`)$", "\n", _escape(cut(plain.strip(), limit)))
+    return f"```{inner or ' '}```"
 
 
 def _escape(plain: str) -> str:
@@ -35,6 +37,10 @@ def link(url: str | None, label: str, limit: int = 100) -> str:
 def cite(incident: Citation, dated: bool = False) -> str:
     when = f" ({day(incident.at)})" if dated and incident.at else ""
     return link(incident.link, incident.id, 60) + when
+
+
+def titled(incident: Citation, limit: int = 120) -> str:
+    return f"{cite(incident, dated=True)}: {text(incident.title, limit)}"
 
 
 def person(id: str) -> str:

@@ -1,9 +1,10 @@
 """The short messages that are not cards."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from handlers import phrases
-from handlers.slack.advice import headline, step, warning
+from handlers.slack.advice import brief_warning, headline, objection
 from handlers.slack.api import Identity
 from handlers.slack.blocks import Block, Page, actions, button, context, section
 from handlers.slack.ids import Action
@@ -14,7 +15,8 @@ from memory.records.channel import Channel
 from memory.records.episode import Episode
 from memory.records.reading import State
 
-SHOWN_IN_STORM = 15
+SHOWN_IN_STORM = 10
+NAMED_IN_STORM = 3
 SHOWN_LOSSES = 10
 
 NOT_OPTED_IN = "This channel is shared outside the workspace, so I use no memory here."
@@ -44,19 +46,19 @@ def gist(episode: Episode) -> str:
     if not episode.advice or episode.not_relevant_by:
         return ""
     if episode.advice.dont:
-        return f" :no_entry: Don't: {text(episode.advice.dont[0].action, 140)}"
-    return f" {headline(episode.advice)}"
+        return f":no_entry: {brief_warning(episode.advice.dont[0])}"
+    return headline(episode.advice)
 
 
 def reminder(episode: Episode, card_url: str, escalated: bool) -> Page:
     severity = text(episode.reading.severity or "more severe", 40)
     lead = f":arrow_up: Now *{severity}*" if escalated else "Same problem"
-    return line(f"{lead}: {link(card_url, 'see its card')}.{gist(episode)}")
+    return line(f"{lead}: {link(card_url, 'see its card')}.\n{gist(episode)}")
 
 
 def introduction(episode: Episode, card_url: str) -> Page:
     title = link(card_url, episode.reading.title, 150)
-    said = f":link: Following {title}. What is said here counts as its thread.{gist(episode)}"
+    said = f":link: Following {title}. What is said here counts as its thread.\n{gist(episode)}"
     labels = {Action.BRIEF: "Brief", Action.TEACH: "Resolve & teach", Action.UNLINK: "Unlink"}
     buttons = [button(label, action, episode.id) for action, label in labels.items()]
     return Page(said, [section(said), actions(*buttons)])
@@ -67,28 +69,25 @@ def nudge(episode: Episode) -> Page:
     return line("It recovered. 30 seconds now will save the next person from guessing.", teach)
 
 
-def objection(episode: Episode, item: Item, ts: str) -> Page:
-    lead = "that is against an on-call rule" if not item.proofs else "that went badly last time"
-    title = f":no_entry: *Before you do:* {lead}."
-    blocks = [section(title, warning(item))]
-    if instead := [i for i in (episode.advice.steps if episode.advice else ()) if i.proofs]:
-        blocks.append(section("*What worked instead*", step(instead[0])))
+def thread_warning(episode: Episode, item: Item, ts: str) -> Page:
     dismiss = button("Different this time", Action.DIFFERENT, f"{episode.id} {ts}")
-    return Page(f"{title} {text(item.action, 120)}", [*blocks, actions(dismiss)])
+    blocks = [*objection("Before you do", item, episode.advice), actions(dismiss)]
+    return Page(f":no_entry: {brief_warning(item)}", blocks)
 
 
-def storm_summary(episodes: Sequence[Episode], urls: Sequence[str]) -> Page:
-    firing = [(e, url) for e, url in zip(episodes, urls, strict=True) if e.state != State.RESOLVED]
+def storm_summary(episodes: Sequence[Episode], me: Identity) -> Page:
+    firing = [episode for episode in episodes if episode.state is not State.RESOLVED]
     title = f":cyclone: *Alert storm:* {len(episodes)} problems, {len(firing)} still firing."
-    blocks = [section(title, "Only the critical ones and those with a known backfire get cards.")]
-    for episode, url in firing[:SHOWN_IN_STORM]:
-        severity = text(episode.reading.severity or "", 20)
-        blocks.append(context(link(url, episode.reading.title), severity))
-    more = len(firing) - SHOWN_IN_STORM
-    rest = f"And {phrases.count(more, 'other')}" if more > 0 else None
-    return Page(
-        title, [*blocks, context(rest, "*Triage this*, in any alert's menu, gets its card")]
-    )
+    names = Counter(episode.reading.name for episode in firing).most_common(NAMED_IN_STORM)
+    commonest = [f"• {count}× {text(name, 80)}" for name, count in names if name and count > 1]
+    blocks = [section(title, *commonest)]
+    for episode in firing[:SHOWN_IN_STORM]:
+        alert = link(me.permalink(episode.channel, episode.thread), episode.reading.title)
+        blocks.append(context(alert, text(episode.reading.severity or "", 20)))
+    if (more := len(firing) - SHOWN_IN_STORM) > 0:
+        blocks.append(context(f"and {phrases.count(more, 'other')}"))
+    rule = "Only the critical ones and those with a known backfire get cards."
+    return Page(title, [*blocks, section(f"{rule} For another, choose *Triage this* in its menu.")])
 
 
 def losses(lost: Sequence[Channel]) -> list[Block]:
@@ -102,4 +101,4 @@ def losses(lost: Sequence[Channel]) -> list[Block]:
 
 def card_pointer(episode: Episode, me: Identity) -> Page:
     url = me.permalink(episode.channel, episode.card_ts)
-    return line(f"That has {link(url, 'a card')} already.{gist(episode)}")
+    return line(f"That has {link(url, 'a card')} already.\n{gist(episode)}")

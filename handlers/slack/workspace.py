@@ -1,7 +1,6 @@
 """The Slack workspace as the listeners see it: its channels, and what each person may see."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,13 +17,14 @@ from memory.records.channel import Channel
 
 # How long Slack's word on a person holds. It spares a burst of clicks from users.info's limit.
 TRUST_SECONDS = 60
-ANSWER_SECONDS = 30 * 60  # for Share
-MOST_ANSWERS = 500
+RECENT_SECONDS = 30 * 60
+MOST_CACHED = 500
+NOT_FULL_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger", "deleted")
 CHANNEL_TYPES = "public_channel,private_channel"
 
 
-def _recent() -> TTLCache[Any, Any]:
-    return TTLCache(MOST_ANSWERS, ANSWER_SECONDS)
+def _recent(seconds: int = RECENT_SECONDS) -> TTLCache[Any, Any]:
+    return TTLCache(MOST_CACHED, seconds)
 
 
 def facts_of(info: dict[str, Any]) -> dict[str, Any]:
@@ -45,7 +45,10 @@ class Workspace:
     behind: asyncio.Event = field(default_factory=asyncio.Event)  # events may have been missed
     answers: TTLCache[object, Page] = field(default_factory=_recent)  # those that cost tokens
     shared: TTLCache[object, str] = field(default_factory=_recent)  # the click that shared each
-    _insiders: dict[str, tuple[float, bool]] = field(default_factory=dict)
+    homes: TTLCache[str, tuple[str, int]] = field(
+        default_factory=_recent
+    )  # place and sheet, by user
+    _people: TTLCache[str, dict[str, Any]] = field(default_factory=lambda: _recent(TRUST_SECONDS))
 
     async def channel(self, id: str) -> Channel:
         """A channel that the bot isn't in is taken as private, and as its own audience."""
@@ -71,33 +74,28 @@ class Workspace:
         found = pages(method, "channels", user=user, types=CHANNEL_TYPES, exclude_archived=not user)
         return [info async for info in found]
 
+    async def _person(self, user: str) -> dict[str, Any]:
+        """Empty for someone whom Slack won't describe."""
+        if (info := self._people.get(user)) is None:
+            try:
+                info = (await call(self.slack.client.users_info(user=user), "user"))["user"]
+            except Rejected:
+                return {}
+            self._people[user] = info
+        return dict(info)
+
     async def is_insider(self, user: str) -> bool:
         """Neither a guest nor from another organisation."""
-        until, insider = self._insiders.get(user, (0, False))
-        if time.monotonic() < until:
-            return insider
-        try:
-            info = (await call(self.slack.client.users_info(user=user)))["user"]
-        except Rejected:
-            return False
+        info = await self._person(user)
         teams = [info.get("team_id"), *info.get("enterprise_user", {}).get("teams", ())]
-        limited = any(
-            info.get(flag) for flag in ("is_restricted", "is_ultra_restricted", "deleted")
-        )
-        insider = self.slack.me.team in teams and not limited and not info.get("is_stranger")
-        self._insiders[user] = (time.monotonic() + TRUST_SECONDS, insider)
-        return insider
+        return self.slack.me.team in teams and not any(map(info.get, NOT_FULL_MEMBER))
 
     async def name_of(self, user: str) -> str:
-        try:
-            info = (await call(self.slack.client.users_info(user=user)))["user"]
-        except Rejected:
-            return "someone"
-        return str(info.get("profile", {}).get("display_name") or info.get("real_name") or user)
+        info = await self._person(user)
+        return str(info.get("profile", {}).get("display_name") or info.get("real_name", "someone"))
 
     async def zone_of(self, user: str) -> str:
-        info = (await call(self.slack.client.users_info(user=user)))["user"]
-        return str(info.get("tz", ""))
+        return str((await self._person(user)).get("tz", ""))
 
     async def scope_of(self, user: str) -> Scope:
         """All that a person may see: the workspace, and the private channels that they are in."""

@@ -19,9 +19,16 @@ async def test_a_running_bot_is_backed_up_and_restored_elsewhere(hotstove, ledge
     await hotstove.serve()
     assert (await hotstove.run("backup", "copy.db")).status == 0
     assert "--force" in (await hotstove.run("backup", "copy.db")).err
-    assert "Stop the bot" in (await hotstove.run("restore", "copy.db")).err
     restored = await hotstove.run("restore", "copy.db", "--json", HOTSTOVE_DATA_DIR="new")
     assert restored.json == {"ledger": ledger.id, "records": 1}
+
+
+async def test_a_bot_that_is_not_ready_still_counts_as_running(hotstove, tmp_path):
+    (tmp_path / "copy.db").touch()
+    hotstove.slack.faults.fail("apps.connections.open", "server_error", times=None)
+    await hotstove.start("serve")
+    await hotstove.slack.until(lambda: hotstove.slack.calls_to("apps.connections.open"), 120)
+    assert "Stop the bot" in (await hotstove.run("restore", "copy.db")).err
 
 
 async def test_a_mistyped_folder_is_not_backed_up(hotstove):

@@ -15,11 +15,15 @@ from bot.importing import import_paths
 from handlers.demo.demo import HISTORY
 from handlers.service import serving
 from handlers.settings import Settings
+from handlers.slack import api
+from handlers.slack.commands.dispatch import ON_ITS_WAY
 from handlers.slack.manifest import manifest
 from hotstove_sandbox import Sandbox
 from hotstove_sandbox.groq import PAID_PLAN, Groq
+from memory.records.incident import Incident
 
 SEASONED_ID = secrets.token_hex(6)
+BRISK = (20, 1)  # calls a second, in place of waiting for Slack's real limits
 MALFORMED = ("invalid_blocks", "invalid_arguments", "msg_too_long", "missing_scope")
 
 
@@ -70,6 +74,14 @@ class Team:
         await import_paths(self.bot.ledger, [path])
         await upkeep.retain(self.bot)
 
+    async def put(self, *records):
+        async with self.bot.ledger.write() as tx:
+            await tx.records.put(*records)
+
+    async def incident(self, id="HS-1"):
+        async with self.bot.ledger.read() as tx:
+            return await tx.records.get(Incident, id)
+
     def fire(self, title, *lines, channel=None, **fields):
         """Post as Alertmanager does: an attachment, and no text."""
         color = "2eb886" if "RESOLVED" in title else "a30200"
@@ -98,13 +110,17 @@ class Team:
         )
 
     async def answer(self, deed, person=None):
-        """The private answer that a click or a command gets."""
+        """The private answer that a click or a command gets, past any word that it is coming."""
         person = person or self.on_call
         before = {message["ts"] for message in person.ephemerals}
         await deed
-        return await self.slack.until(
-            lambda: next((m for m in person.ephemerals if m["ts"] not in before), None)
-        )
+
+        def answers():
+            return [
+                m for m in person.ephemerals if m["ts"] not in before and m["text"] != ON_ITS_WAY
+            ]
+
+        return (await self.slack.until(answers))[0]
 
     async def hurry(self):
         """Run the jobs that are waiting out a delay."""
@@ -127,8 +143,12 @@ class Team:
 
 
 @pytest.fixture
-async def team(tmp_path, hindsight_address):
+async def team(request, tmp_path, hindsight_address, monkeypatch):
     team = Team(tmp_path, hindsight_address)
+    if not request.node.get_closest_marker("paced"):
+        team.slack.faults.rate_limits = False
+        for rate in ("POST_RATE", "CALL_RATE"):
+            monkeypatch.setattr(api, rate, BRISK)
     async with team.slack as slack:
         team.on_call = slack.person()
         team.alerts = slack.add_channel("alerts", members=[team.on_call])

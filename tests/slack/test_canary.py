@@ -18,6 +18,7 @@ from handlers.demo.scenarios import NEW, REWORDED
 from handlers.logs import OWN, configure_logs
 from handlers.questions import QUESTIONS
 from handlers.settings import variable
+from handlers.slack.commands.dispatch import ON_ITS_WAY
 from handlers.slack.commands.table import COMMANDS
 from handlers.web.server import listening
 from hotstove_sandbox import text_of
@@ -113,7 +114,6 @@ async def wired(team, groq, monkeypatch, caplog, capsys, tmp_path_factory):
     for name in OWN:
         caplog.set_level(logging.DEBUG, name)  # which is undone afterwards
     monkeypatch.chdir(tmp_path_factory.mktemp("operator"))
-    team.slack.faults.rate_limits = False
     team.to_hindsight = []
     async with tapped(team.hindsight, team.to_hindsight) as team.hindsight:
         given = {"groq_api_key": groq.key, "groq_base_url": groq.url, "api_token": API_TOKEN}
@@ -135,7 +135,7 @@ async def outcome(team, deed, person):
 
     def answers():
         later = [message for message in person.ephemerals if message["ts"] not in seen]
-        return [m for m in later if not re.search("take a minute|Asking the model", m["text"])]
+        return [m for m in later if m["text"] != ON_ITS_WAY]
 
     await team.slack.until(lambda: answers() or person.modal not in (None, modal))
     return answers()[0] if answers() else person.modal

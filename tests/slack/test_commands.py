@@ -142,8 +142,7 @@ async def test_guests_get_nothing(team):
 
 
 async def test_a_long_list_turns_in_place(team):
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(*(Rule(id=f"X-{n}", text="禁" * 300) for n in range(20)))
+    await team.put(*(Rule(id=f"X-{n}", text="禁" * 300) for n in range(20)))
     answer = await team.run("rule list")
     assert text_of(answer).count("X-") == 8
     for label, place in [("Next", "9–16"), ("Next", "17–20"), ("Previous", "9–16")]:

@@ -42,15 +42,13 @@ async def test_compare_without_a_key_says_what_it_needs(seasoned):
 async def test_compare_marks_known_bad_steps_and_share_costs_no_tokens(seasoned, groq):
     await seasoned.start(groq_api_key=groq.key, groq_base_url=groq.url, tokens_per_minute=100_000)
     groq.script({"diagnosis": "The pool is too small.", "steps": ["Restart the order-api pods"]})
-    await seasoned.run(f"compare {ALERT}")
-    people, slack = seasoned.on_call, seasoned.slack
-    [answer] = await slack.until(lambda: [m for m in people.ephemerals if "Share" in text_of(m)])
+    answer, slack = await seasoned.run(f"compare {ALERT}"), seasoned.slack
     without, with_memory = (field["text"] for field in answer["blocks"][2]["fields"])
     assert "Known bad" in without
     assert "made it worse in INC-4171" in without
     assert "Known bad" not in with_memory
     asked = len(groq.requests)
-    await people.click(answer, "Share")
+    await seasoned.on_call.click(answer, "Share")
     await slack.until(lambda: "Known bad" in text_of(slack.bot_posts(seasoned.alerts)[-1]))
     assert len(groq.requests) == asked
 
@@ -144,11 +142,10 @@ async def test_a_long_postmortem_is_paged_and_a_private_one_is_not_found(team):
     attempts = [
         Attempt(number=n, action=f"step{n} " + "&" * 900, outcome="failed") for n in range(9)
     ]
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(
-            Incident(id="LONG", title="Long", attempts=attempts),
-            Incident(id="HID", title="Zebra", audience="COTHER"),
-        )
+    await team.put(
+        Incident(id="LONG", title="Long", attempts=attempts),
+        Incident(id="HID", title="Zebra", audience="COTHER"),
+    )
     assert "No incident HID" in text_of(await team.run("postmortem HID"))
     answer, seen = await team.run("postmortem LONG"), ""
     while "Next" in (now := text_of(answer)):

@@ -20,13 +20,7 @@ async def opened(team, words, channel=None, person=None):
 
 async def put(team, id, **fields):
     fields = {"title": "Cart is down", "service": "cart", "started_at": team.now()} | fields
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(Incident(id=id, **fields))
-
-
-async def get(team, id="HS-1"):
-    async with team.bot.ledger.read() as tx:
-        return await tx.records.get(Incident, id)
+    await team.put(Incident(id=id, **fields))
 
 
 async def test_the_form_opens_with_what_the_thread_says_in_the_cards_words(team):
@@ -44,7 +38,7 @@ async def test_the_form_opens_with_what_the_thread_says_in_the_cards_words(team)
     await team.idle()
     assert team.on_call.id in str(await team.open(card, "Resolve & teach"))
     await team.on_call.submit({"grade": "right"})
-    taught = await get(team)
+    taught = await team.incident()
     [attempt] = taught.attempts
     assert (attempt.action, attempt.why) == (restart.action, "")
     assert (attempt.outcome, attempt.command) == ("made_worse", BOUNCE)
@@ -55,7 +49,7 @@ async def test_an_incident_with_no_alert_is_taught_to_the_channels_audience(team
     assert "Everyone in this workspace" in text_of(await opened(team, "teach"))
     await team.on_call.submit(NO_ALERT)
     assert "taught it" in text_of(team.on_call.modal)
-    assert (await get(team)).audience == "workspace"
+    assert (await team.incident()).audience == "workspace"
 
 
 async def test_a_lesson_from_where_the_bot_is_not_is_its_authors_until_published(team):
@@ -95,17 +89,17 @@ async def test_an_attempt_is_confirmed_outdated_and_used_again(team):
     view = await opened(team, "show PM-1")
     assert "Read from the postmortem" in text_of(view)
     view = await team.open(await team.open(view, "Confirm"), "Mark outdated")
-    [attempt] = (await get(team, "PM-1")).attempts
+    [attempt] = (await team.incident("PM-1")).attempts
     assert (attempt.recorded_by, attempt.outdated) == (team.on_call.id, True)
     assert "changed attempts" in text_of(await team.open(view, "Use again"))
-    assert not (await get(team, "PM-1")).attempts[0].outdated
+    assert not (await team.incident("PM-1")).attempts[0].outdated
 
 
 async def test_an_edit_is_signed(team):
     await put(team, "PM-1", root_cause="A typo")
     await opened(team, "edit PM-1")
     await team.on_call.submit({"root_cause": "A bad flag"})
-    incident = await get(team, "PM-1")
+    incident = await team.incident("PM-1")
     assert (incident.root_cause, incident.edits[0].by) == ("A bad flag", team.on_call.id)
 
 
@@ -126,7 +120,7 @@ async def test_forgetting_leaves_the_text_nowhere(team):
     await team.idle()
 
     assert "can't be undone" in text_of(await opened(team, "forget HS-1"))
-    assert await get(team)
+    assert await team.incident()
     await team.on_call.submit({})
     await team.hurry()
     assert "No precedent" in text_of(citing)
@@ -160,7 +154,7 @@ async def test_a_duplicate_is_offered_and_merged(team):
     await team.on_call.close_modal()
     await team.open(await team.run("duplicates"), "Compare")
     await team.on_call.submit({})
-    assert (await get(team, "A-1")).root_cause == "A lock\nA migration"
+    assert (await team.incident("A-1")).root_cause == "A lock\nA migration"
     assert "B-1 was merged into A-1" in text_of(await team.run("show B-1"))
 
 

@@ -97,6 +97,9 @@ async def test_commands_answer_beside_a_running_bot(seasoned):
         seasoned.folder, "check", "--json", "--alert", alert, "bounce the pods"
     )
     assert json.loads(checked)["attempts"][0] == "INC-4171#0"
+    lag = "[FIRING:1] KafkaConsumerLagHigh service=tracking-ingest"
+    _, open_question = await hotstove(seasoned.folder, "check", "--alert", lag, "add consumers")
+    assert "Scaled out the consumers" in open_question.partition("both worked and failed")[2]
     _, compared = await hotstove(seasoned.folder, "compare", alert)
     assert "GROQ_API_KEY" in compared
 

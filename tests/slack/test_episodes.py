@@ -3,6 +3,8 @@ import random
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
+
 from bot import channels, upkeep
 from handlers.demo.scenarios import BLOCKED, NEW
 from hotstove_sandbox import text_of
@@ -39,7 +41,7 @@ async def test_a_repeat_gets_one_line_at_most_once_in_half_an_hour(seasoned):
     card = await seasoned.card(seasoned.fire(*BLOCKED))
     await seasoned.idle()
     second, third = seasoned.fire(*BLOCKED), seasoned.fire(*BLOCKED)
-    assert "Don't: Rolling restart" in text_of(await seasoned.card(second))
+    assert "Don't repeat: Rolling restart" in text_of(await seasoned.card(second))
     await seasoned.slack.until(lambda: "fired 3 times" in text_of(card))
     assert seasoned.slack.bot_replies(third) == []
     seasoned.ahead = timedelta(minutes=31)
@@ -92,7 +94,7 @@ async def test_a_flap_joins_its_episode(team):
     team.fire(LAG_OVER)
     await team.slack.until(lambda: "Recovered" in text_of(card))
     team.fire(LAG)
-    await team.slack.until(lambda: "came back 1 time" in text_of(card))
+    await team.slack.until(lambda: "came back once" in text_of(card))
     assert "Recovered" not in text_of(card)
     assert len(cards(team)) == 1
 
@@ -138,7 +140,6 @@ async def test_chatter_heartbeats_and_stray_recoveries_get_no_answer(team):
 async def test_every_sample_message_is_taken_without_a_failed_job(team):
     folder = Path(__file__).parents[1] / "reading"
     events = [json.loads(path.read_text())["event"] for path in folder.glob("*/*.json")]
-    team.slack.faults.rate_limits = False
     for event in sorted(events, key=lambda event: event["ts"]):
         if event.get("bot_id") and not event.get("thread_ts"):
             team.slack.post(
@@ -240,6 +241,7 @@ async def test_a_thousand_events_about_twenty_problems_give_twenty_cards(team, g
     assert 0 < len(groq.requests) <= 20
 
 
+@pytest.mark.paced
 async def test_in_a_storm_only_severe_alerts_and_known_backfires_get_cards(seasoned):
     await seasoned.stop()
     for number in range(80):

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.teaching.form import MOST_STEPS, lesson_of
-from handlers.slack.blocks import fit
+from handlers.slack.blocks import actions, button, fit, section
 from handlers.slack.card import card
+from handlers.slack.lessons.incident_modals import publish_modal
 from handlers.slack.lessons.teach_form import Layout, teach_modal
-from handlers.slack.lessons.teaching import publish_modal
-from handlers.slack.markup import trim
+from handlers.slack.markup import code, trim
 from handlers.slack.why import why_modal
 from hotstove_sandbox import check_blocks, check_view
 from memory.records.advice import Advice, Citation, Diagnosis, Item, Note, Precedent, Proof
@@ -129,3 +129,13 @@ def test_a_cut_splits_no_entity_link_or_code_block(limit):
     assert kept.count("<") == kept.count(">")
     assert kept.count("&") == kept.count(";")
     assert kept.count("```") % 2 == 0
+
+
+def test_a_command_keeps_the_backtick_that_ends_it():
+    assert code("kill `pgrep java`") == "```kill `pgrep java`\n```"
+
+
+def test_a_message_that_loses_its_end_says_so():
+    *_, note, buttons = fit([*[section("x" * 2000)] * 9, actions(button("Why?", "why"))])
+    assert "too long" in str(note)
+    assert buttons["type"] == "actions"

@@ -110,7 +110,7 @@ async def test_a_false_alarm_is_a_count_and_not_an_incident(team):
     await team.open(await team.open(card, "Resolve & teach"), "False alarm")
     await team.slack.until(lambda: "False alarm" in text_of(card))
     team.ahead = timedelta(hours=2)
-    assert "a false alarm 1 time before" in text_of(await team.card(team.fire(*NEW)))
+    assert "a false alarm once before" in text_of(await team.card(team.fire(*NEW)))
     assert await stored(team) == []
 
 

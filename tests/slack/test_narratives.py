@@ -10,6 +10,7 @@ from bot.jobs import Generalise, Retain
 from bot.reports.generalising import generalise
 from bot.reports.scheduling import ask_for_digests
 from handlers.demo.scenarios import NEW
+from handlers.slack.commands.dispatch import ON_ITS_WAY
 from hotstove_sandbox import text_of
 from hotstove_sandbox.groq import MODELS, Failure
 from hotstove_sandbox.reflecting import reflecting
@@ -30,11 +31,10 @@ async def payroll(team):
     channel = team.slack.add_channel("payroll", private=True, members=[team.on_call])
     restart = Attempt(number=0, action="Restarted the pods", outcome="made_worse")
     shared = {"attempts": [restart], "started_at": team.now()}
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(
-            Incident(id="INC-1", title="Pods queued on a lock", **shared),
-            Incident(id="PAY-1", title="Pods leaked wages", audience=channel.id, **shared),
-        )
+    await team.put(
+        Incident(id="INC-1", title="Pods queued on a lock", **shared),
+        Incident(id="PAY-1", title="Pods leaked wages", audience=channel.id, **shared),
+    )
     return channel
 
 
@@ -45,13 +45,7 @@ async def with_direct_calls(team, groq):
 
 
 async def answer_to(team, words, channel=None):
-    """The answer itself, which may follow a word that it is on its way."""
-    seen = len(team.on_call.ephemerals)
-    await team.on_call.command(channel or team.alerts, f"/hotstove {words}")
-    new = await team.slack.until(
-        lambda: [m for m in team.on_call.ephemerals[seen:] if "take a minute" not in m["text"]]
-    )
-    return text_of(new[0])
+    return text_of(await team.run(words, channel))
 
 
 async def teach(team, channel):
@@ -60,11 +54,6 @@ async def teach(team, channel):
     graded = any(block["block_id"] == "grade" for block in team.on_call.modal["blocks"])
     await team.on_call.submit(form | ({"grade": "right"} if graded else {}))
     await team.idle()
-
-
-async def taught(team):
-    async with team.bot.ledger.read() as tx:
-        return await tx.records.get(Incident, "HS-1")
 
 
 def is_checked(shown):
@@ -103,7 +92,7 @@ async def test_hindsight_reflects_for_questions_digests_playbooks_and_lessons(
         groq.default = reflecting(f"{GENERAL} {PROSE}")
         await teach(team, payroll)
         await team.hurry()
-        assert (await taught(team)).generalisation.endswith(GENERAL)
+        assert (await team.incident()).generalisation.endswith(GENERAL)
         sent = [request.text for request in groq.requests if "learn from HS-1" in request.text]
         assert sent and not any("wages" in text for text in sent)
         await team.stop()
@@ -137,7 +126,8 @@ async def test_slow_questions_are_announced_and_hold_up_nothing(team, payroll, g
 
     monkeypatch.setattr("bot.reports.narrating.reflect", slow_reflect)
     for _ in range(2):
-        assert "take a minute" in text_of(await team.run("ask pods?"))
+        await team.on_call.command(team.alerts, "/hotstove ask pods?")
+    await team.slack.until(lambda: [m["text"] for m in team.on_call.ephemerals] == [ON_ITS_WAY] * 2)
     assert "busy with other questions" in await answer_to(team, "ask pods?")
     assert await team.card(team.fire(*NEW))
     await team.idle()
@@ -149,11 +139,11 @@ async def test_slow_questions_are_announced_and_hold_up_nothing(team, payroll, g
 async def test_a_private_lessons_generalisation_carries_no_other_along(team, payroll, groq):
     await with_direct_calls(team, groq)
     await teach(team, payroll)
-    assert (await taught(team)).generalisation is None
+    assert (await team.incident()).generalisation is None
     groq.default = {"text": f"{GENERAL} {PROSE}"}
     await team.hurry()
     assert "glyph cache" in groq.requests[-1].text and "wages" not in groq.requests[-1].text
-    assert (await taught(team)).generalisation == GENERAL
+    assert (await team.incident()).generalisation == GENERAL
 
 
 @pytest.mark.parametrize(
@@ -165,12 +155,11 @@ async def test_an_edit_made_while_the_model_writes_is_kept(team, groq, monkeypat
     groq.default = {"text": GENERAL}
 
     async def edit_meanwhile(*_):
-        edited = (await taught(team)).model_copy(update=edit)
-        async with team.bot.ledger.write() as tx:
-            await tx.records.put(edited)
+        edited = (await team.incident()).model_copy(update=edit)
+        await team.put(edited)
         raise Unavailable("It has no LLM.")
 
     monkeypatch.setattr("bot.reports.narrating.reflect", edit_meanwhile)
     await asyncio.gather(generalise(team.bot, Generalise(incident="HS-1")), return_exceptions=True)
-    incident = await taught(team)
+    incident = await team.incident()
     assert (incident.model_dump(include=set(edit)), incident.generalisation) == (edit, kept)

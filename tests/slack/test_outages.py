@@ -72,6 +72,24 @@ async def test_a_lesson_that_cannot_be_stored_keeps_its_form(team):
     assert (await team.bot.ledger.library()).everything()[0].root_cause == "A bad font"
 
 
+async def test_a_form_that_is_slow_to_build_opens_after_its_trigger_has_expired(team):
+    card = await team.card(team.fire(*NEW))
+    await team.idle()
+    async with team.bot.ledger.write():  # the form waits for its turn
+        assert "One moment" in text_of(await team.open(card, "Resolve & teach"))
+        team.ahead += timedelta(seconds=5)
+    assert await team.slack.until(lambda: "Root cause" in text_of(team.on_call.modal))
+
+
+async def test_a_failure_takes_the_place_of_a_form_that_was_on_its_way(team):
+    card = await team.card(team.fire(*NEW))
+    await team.idle()
+    async with team.bot.ledger.database.exclusive() as connection:
+        await connection.execute(text("ALTER TABLE forms RENAME TO elsewhere"))
+        await team.open(card, "Resolve & teach")
+    assert await team.slack.until(lambda: "Reference" in text_of(team.on_call.modal))
+
+
 async def test_after_downtime_it_catches_up_with_no_duplicate(seasoned):
     before = seasoned.fire(*BLOCKED)
     await seasoned.card(before)

@@ -30,8 +30,7 @@ async def remember(team, **fields):
     attempt = Attempt(number=0, action=BACKFIRE, outcome="made_worse")
     told = {"title": "Wombat", "service": "invoice-pdf", "alert": "\n".join(NEW)}
     incident = Incident(id="INC-1", attempts=[attempt], **told | fields)
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(incident)
+    await team.put(incident)
 
 
 async def teach(team, card):

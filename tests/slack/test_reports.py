@@ -11,6 +11,7 @@ from memory.records.incident import ActionItem, Attempt, Incident
 from memory.records.reading import Kind, Reading
 from memory.records.record import Rule, Verdict
 
+MINUTE = timedelta(minutes=1)
 LOUD = "<!channel> *障害* & " * 40
 
 
@@ -31,11 +32,6 @@ async def redrawn(team, message, button):
     await team.on_call.click(message, button)
     await team.slack.until(lambda: text_of(message) != before)
     return text_of(message)
-
-
-async def remember(team, *records):
-    async with team.bot.ledger.write() as tx:
-        await tx.records.put(*records)
 
 
 async def test_the_scorecard_follows_what_is_clicked(seasoned):
@@ -66,7 +62,7 @@ async def test_each_playbook_is_read_from_the_ledger(seasoned):
 
 async def test_an_action_item_is_ticked_off_and_that_can_be_undone(team):
     items = [ActionItem(text="Add a lock timeout"), ActionItem(text="Page on waiters")]
-    await remember(team, Incident(id="INC 1", title="Locked", action_items=items))
+    await team.put(Incident(id="INC 1", title="Locked", action_items=items))
     playbook = await team.run("playbook action items")
     assert (await redrawn(team, playbook, "Done")).count("Add a lock timeout") == 1
     [incident] = (await team.bot.ledger.library()).all(Incident, PUBLIC)
@@ -134,8 +130,31 @@ async def test_home_is_redrawn_where_it_was_after_teaching_from_it(team):
     assert await team.slack.until(lambda: shows(2))
 
 
+async def test_home_follows_publishing_merging_and_forgetting(team):
+    person, cart = team.on_call, {"service": "cart", "started_at": team.now()}
+    await team.put(
+        Incident(id="A-1", title="Cart is down", audience=person.id, **cart),
+        Incident(id="B-1", title="Cart is out", **cart | {"started_at": team.now() - MINUTE}),
+    )
+    assert ":lock:" in await home(team)
+    await person.command(team.alerts, "/hotstove show A-1")
+    await team.open(await team.slack.until(lambda: person.modal), "Publish…")
+    await person.submit()
+    assert await team.slack.until(lambda: ":lock:" not in text_of(person.home))
+    await person.close_modal()
+
+    await team.open(await team.run("duplicates"), "Compare")
+    await person.submit()
+    assert await team.slack.until(lambda: "B-1" not in text_of(person.home))
+    await person.close_modal()
+
+    await team.open(await team.open(person.home, "Show"), "Forget…")
+    await person.submit()
+    assert await team.slack.until(lambda: "Cart" not in text_of(person.home))
+
+
 async def test_home_shows_a_lesson_that_is_one_persons_own_to_them_alone(team):
-    await remember(team, Incident(id="HS-1", title="My laptop", audience=team.on_call.id))
+    await team.put(Incident(id="HS-1", title="My laptop", audience=team.on_call.id))
     assert "My laptop" in await home(team)
     assert "My laptop" not in await home(team, person=team.slack.person("colleague"))
 
@@ -143,8 +162,7 @@ async def test_home_shows_a_lesson_that_is_one_persons_own_to_them_alone(team):
 async def test_each_person_sees_and_counts_only_what_they_may(team):
     private = team.slack.add_channel("payroll", private=True, members=[team.on_call])
     await team.card(team.fire(*NEW, channel=private))
-    await remember(
-        team,
+    await team.put(
         Incident(id="P-1", title="Salaries leaked", audience=private.id),
         Incident(id="W-1", title="Wiki was down"),
     )

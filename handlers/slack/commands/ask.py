@@ -14,8 +14,7 @@ SHOWN_RECORDS = 4
 
 
 async def ask(request: Request, words: str) -> Page:
-    async with request.announcing("Reading the history. This can take a minute."):
-        answer = await answering.ask(request.bot, words, request.scope)
+    answer = await answering.ask(request.bot, words, request.scope)
     title = f":speech_balloon: *{text(words, 200)}*"
     blocks = [section(title)]
     if answer.narrative:

@@ -6,7 +6,15 @@ from bot.brief import Brief, brief
 from bot.teaching.conversation import Try
 from bot.teaching.talk import Stage
 from handlers import phrases
-from handlers.slack.advice import MARKS, degraded, headline, listed, step, undecided, warning
+from handlers.slack.advice import (
+    MARKS,
+    cautions,
+    degraded,
+    headline,
+    listed,
+    step,
+    undecided,
+)
 from handlers.slack.blocks import Block, Page, context, section
 from handlers.slack.commands.choosing import episodes_meant, which
 from handlers.slack.commands.command import Command, Request
@@ -43,9 +51,7 @@ def _blocks(told: Brief) -> Iterator[Block]:
     yield section(headline(advice), cause)
     yield from degraded(advice)
     yield from _so_far(told)
-    warnings = [warning(item) for item in advice.dont[:SHOWN_ITEMS]]
-    yield from listed(":no_entry: *Don't do this*", warnings or [phrases.NOTHING_TO_AVOID])
-    yield from listed(":scroll: *On-call rules*", [f"• {text(rule)}" for rule in advice.rules])
+    yield from cautions(advice, SHOWN_ITEMS)
     if not episode.ending:
         left = [f"• {step(item)}" for item in told.left] + list(map(undecided, advice.depends))
         nothing = ["Nothing more from the team's history."]

@@ -120,7 +120,7 @@ def _said(episode: Episode) -> str:
     lines = [f"{lead}: {headline(episode.advice)}", gist(episode) if episode.advice.dont else ""]
     if objections := sum(tried.objection is not None for tried in episode.tried):
         lines.append(f":warning: {phrases.count(objections, 'objection')} to what was proposed")
-    return "\n".join(filter(None, map(str.strip, lines)))
+    return "\n".join(filter(None, lines))
 
 
 SETTINGS = Command(

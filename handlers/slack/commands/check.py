@@ -9,7 +9,7 @@ from bot.brief import services_in
 from bot.episodes.advising import recall_for
 from bot.proposals import forbidding
 from handlers import phrases
-from handlers.slack.advice import listed, step, undecided, warning
+from handlers.slack.advice import best_step, listed, objection, step, undecided, warning
 from handlers.slack.blocks import Block, Page, context, section
 from handlers.slack.commands.choosing import episodes_meant, which
 from handlers.slack.commands.command import Command, Query, Request
@@ -47,22 +47,13 @@ async def check(request: Request, words: str) -> Page:
         ban = [section(f":no_entry: *Against an on-call rule:* {text(rule.text)}")] if rule else []
         return Query(page.text, [*ban, *page.blocks])
     against = await objection_to(bot, proposal, advice, reading, scope)
-    blocks = list(
-        _objection(against, advice) if against else _no_objection(proposal, advice, reading)
-    )
+    if against:
+        blocks = objection("Don't", against, advice)
+    else:
+        blocks = list(_no_objection(proposal, advice, reading))
     searched = f":warning: {phrases.KEYWORDS_ONLY}" if advice.memory == "keywords" else None
     about = context(f"“{text(proposal, 120)}” under *{text(reading.title, 120)}*", searched)
     return Page(f"Checked: {text(proposal, 120)}", [*blocks, about])
-
-
-def _objection(item: Item, advice: Advice) -> Iterator[Block]:
-    why = "it went badly last time" if item.proofs else "it is against an on-call rule"
-    yield section(f":no_entry: *Don't:* {why}.", warning(item))
-    yield from _best_step("*What worked instead*", advice)
-
-
-def _best_step(heading: str, advice: Advice) -> list[Block]:
-    return listed(heading, [step(item) for item in advice.steps if item.proofs][:1])
 
 
 def _no_objection(proposal: str, advice: Advice, reading: Reading) -> Iterator[Block]:
@@ -79,10 +70,10 @@ def _no_objection(proposal: str, advice: Advice, reading: Reading) -> Iterator[B
     elif item := matching(advice.steps):
         yield section(":white_check_mark: *That worked last time.*", step(item))
     elif proposed:
-        yield section("*Nothing is on record against that*, which is not to say that it is safe.")
+        yield section(f"*Nothing is on record against that.* {phrases.NOT_PROOF_OF_SAFETY}")
         if advice.basis is not Basis.PRECEDENT:
             yield context("This alert has no sure precedent, so only on-call rules could object.")
-        yield from _best_step("*What worked last time*", advice)
+        yield from best_step("*What worked last time*", advice)
     else:
         yield section("*I find no action in that.* Put it as an order, such as “restart the pods”.")
         yield from listed(":no_entry: *Don't do this*", [warning(item) for item in advice.dont])

@@ -1,14 +1,11 @@
 """What a command is, and what it is given."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from zlib import crc32
 
 from bot.bot import Bot
-from handlers.slack import notices
 from handlers.slack.asker import Asker
 from handlers.slack.blocks import Block, Page, button
 from handlers.slack.ids import Action
@@ -24,7 +21,6 @@ T = TypeVar("T")
 
 LONGEST_LINE = 1900  # that a button can carry: its value holds 2,000 characters
 NO_THREAD = "-"
-QUICK_SECONDS = 1.5  # an answer that takes longer is announced first
 
 
 class Query(Page):
@@ -65,21 +61,6 @@ class Request:
             if gone := library.get(Forgotten, spelt, scope):
                 raise Refused(gone.fate)
         raise Refused(f"No incident {id[:60]} is on record for this channel.")
-
-    @asynccontextmanager
-    async def announcing(self, notice: str) -> AsyncIterator[None]:
-        """A model can take a minute, and silence would look like a failure."""
-
-        async def announce() -> None:
-            await asyncio.sleep(QUICK_SECONDS)
-            await self.asker.tell(notices.line(f":hourglass_flowing_sand: {notice}"))
-
-        announcement = asyncio.create_task(announce())
-        try:
-            yield
-        finally:
-            announcement.cancel()
-            await asyncio.gather(announcement, return_exceptions=True)
 
     def button(self, label: str, line: str, style: str | None = None) -> Block:
         """Runs a line as if whoever clicks had typed it here, so it grants nothing."""

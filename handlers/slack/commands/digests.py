@@ -44,10 +44,7 @@ async def preview(request: Request, words: str) -> Page:
             f"To preview, type `{request.spell('digest 30')}`."
             f" To schedule, `{request.spell(EXAMPLE)}`."
         )
-    async with request.announcing("Writing the digest. This can take a minute."):
-        report = await digest(
-            bot, request.scope, period, services or schedule.services, Urgency.LOW
-        )
+    report = await digest(bot, request.scope, period, services or schedule.services, Urgency.LOW)
     page = digest_page(report, "Digest", ZoneInfo(schedule.zone), request.asker.workspace.slack.me)
     if request.channel.digest:
         standing = f"This channel gets one {_described(request, schedule)}"

@@ -1,6 +1,9 @@
 """From a typed line, or a button that carries one, to its answer."""
 
+import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 
 from slack_bolt.async_app import AsyncApp
 
@@ -15,6 +18,9 @@ from handlers.slack.notices import NOT_OPTED_IN, line
 from handlers.slack.paging import any_of, turned
 from memory.errors import Refused
 from memory.records.channel import Channel
+
+QUICK_SECONDS = 1.5  # an answer that takes longer is announced first
+ON_ITS_WAY = ":hourglass_flowing_sand: Working on it. This can take a minute."
 
 
 def register(app: AsyncApp) -> None:
@@ -79,7 +85,24 @@ async def _run(command: Command, request: Request, words: str) -> Page | None:
         raise Refused(f"{NOT_OPTED_IN} `{request.spell('channel')}` can opt it in.")
     if not words and command.usage and not command.usage.startswith("["):
         raise Refused(f"Type `{request.spell(command.synopsis)}`. {command.help}")
-    return await command.run(request, words)
+    async with _announcing(request.asker) if command.costly else nullcontext():
+        return await command.run(request, words)
+
+
+@asynccontextmanager
+async def _announcing(asker: Asker) -> AsyncIterator[None]:
+    """A model can take a minute, and silence would look like a failure."""
+
+    async def announce() -> None:
+        await asyncio.sleep(QUICK_SECONDS)
+        await asker.tell(line(ON_ITS_WAY))
+
+    announcement = asyncio.create_task(announce())
+    try:
+        yield
+    finally:
+        announcement.cancel()
+        await asyncio.gather(announcement, return_exceptions=True)
 
 
 def _may_share(command: Command, request: Request) -> bool:

@@ -7,7 +7,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from bot.reading import flatten
 from handlers.slack.asker import Asker, Payload
 from handlers.slack.blocks import typed
-from handlers.slack.commands.brief import BRIEF
+from handlers.slack.commands.brief import BRIEF, show_brief
 from handlers.slack.commands.command import Request
 from handlers.slack.commands.dispatch import answer, request_for
 from handlers.slack.commands.review import PARTS, REVIEW
@@ -23,14 +23,15 @@ def register(app: AsyncApp) -> None:
 
 
 async def brief(asker: Asker, action: Payload) -> None:
+    if not asker.channel:
+        asker.expect_modal()
     episode = await asker.episode(action["value"])
     line = f"{BRIEF.name} {episode.id}"
     if asker.channel:
         await answer(await request_for(asker, line, asker.thread))
-        return
-    request = Request(asker, await asker.workspace.channel(episode.channel), line)
-    if page := await BRIEF.run(request, episode.id):  # from Home, with nowhere to share it
-        await asker.tell(page)
+    else:  # from Home, with nowhere to share it
+        request = Request(asker, await asker.workspace.channel(episode.channel), line)
+        await asker.tell(await show_brief(request, episode.id))
 
 
 async def review_message(asker: Asker, body: Payload) -> None:

@@ -37,6 +37,7 @@ async def _incident(request: Request, id: str) -> Incident:
 
 async def teach(request: Request, words: str) -> None:
     """Where the bot can't see who is reading, the lesson is its author's until they publish it."""
+    request.asker.expect_modal()
     asker, channel = request.asker, request.channel
     audience = channel.audience if channel.watching else asker.user
     await show_form(asker, await open_form(request.bot, asker.user, audience, title=words))
@@ -69,6 +70,7 @@ def _row(request: Request, incident: Incident) -> Block:
 
 
 async def show(request: Request, id: str) -> None:
+    request.asker.expect_modal()
     await show_incident(request.asker, await _incident(request, id))
 
 
@@ -78,12 +80,14 @@ async def show_incident(asker: Asker, incident: Incident, sheet: int = 0) -> Non
 
 
 async def edit(request: Request, id: str) -> None:
+    request.asker.expect_modal()
     incident, asker = await _incident(request, id), request.asker
     form = await open_form(request.bot, asker.user, incident.audience, incident=incident)
     await show_form(asker, form)
 
 
 async def forget(request: Request, id: str) -> None:
+    request.asker.expect_modal()
     await ask_to_forget(request.asker, await _incident(request, id))
 
 
@@ -110,6 +114,7 @@ def _pair_row(pair: Pair) -> Block:
 
 
 async def merge(request: Request, words: str) -> None:
+    request.asker.expect_modal()
     if len(ids := words.split()) != 2:
         raise Refused(f"Type `{request.spell(MERGE.synopsis)}`. {MERGE.help}")
     kept, other = [await _incident(request, id) for id in ids]

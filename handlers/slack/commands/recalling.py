@@ -9,13 +9,12 @@ from bot.episodes.advising import recall_for
 from bot.reading import read_text
 from bot.triage import triage
 from handlers import phrases
-from handlers.slack.advice import advice_blocks, degraded, headline
+from handlers.slack.advice import advice_blocks, degraded, headline, likeness
 from handlers.slack.blocks import Block, Page, context, mrkdwn, section
 from handlers.slack.commands.choosing import episodes_meant, which
 from handlers.slack.commands.command import Command, Request
-from handlers.slack.markup import ZERO_WIDTH, cite, text, trim
-from handlers.slack.notices import line
-from memory.records.advice import Advice, Item, Precedent
+from handlers.slack.markup import ZERO_WIDTH, cite, text, titled, trim
+from memory.records.advice import Advice, Item
 from memory.records.incident import Incident
 
 FIELD_CHARS = 2000  # of a column
@@ -31,79 +30,68 @@ async def show_triage(request: Request, words: str) -> Page:
 async def similar(request: Request, words: str) -> Page:
     bot, scope = request.bot, request.scope
     library = await bot.ledger.library()
-    if not words:
-        episodes = await episodes_meant(request)
-        if len(episodes) != 1:
-            how = f"Or type {request.quote('similar')} and some symptoms, or an incident's id."
-            return which(request, episodes, "similar", how)
-        subject, advice = episodes[0].reading.title, await recall_for(bot, episodes[0], scope)
-    elif known := library.get(Incident, words, scope) or library.get(
-        Incident, words.upper(), scope
-    ):
+    known = library.get(Incident, words, scope) or library.get(Incident, words.upper(), scope)
+    if known:
         told = "\n".join([known.alert or known.title, known.symptoms or known.root_cause])
         reading = read_text(told, await bot.services(scope))
-        subject = known.id
         advice = await triage(bot.memory, reading, scope, bot.now(), exclude=[known.id])
-    elif named := [e for e in await episodes_meant(request, words) if e.id == words]:
-        subject, advice = named[0].reading.title, await recall_for(bot, named[0], scope)
-    else:
+        return _nearest(request, known.id, advice)
+    episodes = await episodes_meant(request, words)
+    if words and [episode.id for episode in episodes] != [words]:
         reading, advice = await recall_text(bot, words, scope)
-        subject = reading.title
-    return _nearest(request, subject, advice)
+        return _nearest(request, reading.title, advice)
+    if len(episodes) != 1:
+        how = f"Or type {request.quote('similar')} and some symptoms, or an incident's id."
+        return which(request, episodes, "similar", how)
+    return _nearest(request, episodes[0].reading.title, await recall_for(bot, episodes[0], scope))
 
 
 def _nearest(request: Request, subject: str, advice: Advice) -> Page:
     title = f"*Nearest to {text(subject, 120)}*"
     blocks = [section(title, None if advice.shortlist else "Nothing in the history is near it.")]
     blocks += degraded(advice)
-    related = {precedent.id: precedent for precedent in advice.precedents}
-    for near in (related | {p.id: p for p in advice.shortlist if p.id not in related}).values():
-        show = request.button("Show", f"show {near.id}")
-        blocks.append(section(*_likeness(near, near.id in related), accessory=show))
+    related = {precedent.id for precedent in advice.precedents}
+    for near in (*advice.precedents, *(p for p in advice.shortlist if p.id not in related)):
+        if near.id in related:
+            how = "a precedent" if near.applies else "possibly related"
+            lines = [f"*{titled(near)}* · {how}", *likeness(near)]
+        else:
+            lines = [f"{titled(near)} · not a match"]
+        blocks.append(section(*lines, accessory=request.button("Show", f"show {near.id}")))
     return Page(title, blocks)
-
-
-def _likeness(near: Precedent, is_related: bool) -> Iterator[str]:
-    how = "a precedent" if near.applies else "possibly related" if is_related else "not a match"
-    yield f"*{cite(near, dated=True)}: {text(near.title, 120)}* · {how}"
-    if is_related:
-        facts = {"Cause": [near.cause], "Alike": near.signs, "Different": near.differences}
-        yield from (f"{name}: {text(', '.join(f), 160)}" for name, f in facts.items() if any(f))
 
 
 async def show_comparison(request: Request, words: str) -> Page:
     bot, scope = request.bot, request.scope
-    if bot.llm:
-        await request.asker.tell(line("Asking the model twice, with memory and without it…"))
     reading, advice = await recall_text(bot, words, scope)
     library = await bot.ledger.library()
     comparison = await compare(bot.llm, library, reading, advice, scope, bot.now())
     blocks = [context(f"For *{text(reading.title, 150)}*"), *_side_by_side(comparison)]
+    if comparison.note:
+        blocks.append(context(text(comparison.note)))
     return Page("With and without memory", blocks)
 
 
 def _side_by_side(comparison: Comparison) -> Iterator[Block]:
+    """A phone stacks the columns, so each says which side it is."""
     advice, unaided = comparison.with_memory, comparison.without_memory
+    if not unaided:
+        yield from advice_blocks(advice)
+        return
     cause = advice.likely_cause or (advice.diagnosis.text if advice.diagnosis else None)
-    guess = _cause(unaided.diagnosis) if unaided else text(comparison.note or "")
     yield _columns(
-        ["*Without memory*", guess],
+        ["*Without memory*", _cause(unaided.diagnosis)],
         ["*With memory*", headline(advice), _cause(cause)],
     )
     yield _columns(
-        _steps("*It would try*", unaided.steps if unaided else ()),
-        _steps("*It would try*", advice.steps),
+        _steps("*Without memory, it would try*", unaided.steps),
+        _steps("*With memory, it would try*", advice.steps),
     )
     avoided = [f":no_entry: {text(item.action, 140)}{_source(item)}" for item in advice.dont]
     if avoided:
-        yield _columns([], ["*It warns against*", *avoided[:SHOWN_STEPS]])
-    notes = [
-        f"Model: {text(unaided.model)}" if unaided else None,
-        text(comparison.note) if unaided and comparison.note else None,
-        phrases.KEYWORDS_ONLY if advice.memory == "keywords" else None,
-    ]
-    if any(notes):
-        yield context(*notes)
+        yield _columns([], ["*With memory, it warns against*", *avoided[:SHOWN_STEPS]])
+    yield from degraded(advice)
+    yield context(f"Model: {text(unaided.model)}")
 
 
 def _cause(words: str | None) -> str:

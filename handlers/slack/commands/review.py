@@ -8,7 +8,7 @@ from handlers import phrases
 from handlers.slack.blocks import Block, Page, context, field, modal, section, text_box
 from handlers.slack.commands.command import Command, Request
 from handlers.slack.ids import Modal
-from handlers.slack.markup import cite, code, text
+from handlers.slack.markup import cite, code, text, titled
 
 PARTS = 4  # inputs, of 3,000 characters each
 SHOWN_FINDINGS = 3
@@ -51,7 +51,7 @@ def _page(result: Review) -> Page:
         blocks = [section(title)]
     else:
         title = ":white_check_mark: *Approved:* no precedent against it."
-        blocks = [section(title, f"{UNOPPOSED[result.basis]} That is not to say that it is safe.")]
+        blocks = [section(title, f"{UNOPPOSED[result.basis]} {phrases.NOT_PROOF_OF_SAFETY}")]
     if result.memory == "keywords":
         missed = "A precedent in other words would have been missed."
         blocks.append(section(f":warning: {phrases.KEYWORDS_ONLY} {missed}"))
@@ -67,9 +67,8 @@ def _page(result: Review) -> Page:
 
 
 def _finding(finding: Finding) -> Iterator[Block]:
-    incident = finding.incident
     yield section(
-        f"*{cite(incident, dated=True)}: {text(incident.title, 120)}*",
+        f"*{titled(finding.incident)}*",
         f"*Cause:* {text(finding.cause, 400)}" if finding.cause else None,
         f"*In this change*, {text(finding.file, 120)}:" if finding.file else "*In this change:*",
         code(finding.hunk, 500),

@@ -12,15 +12,20 @@ from handlers.slack.commands.dispatch import request_for
 from handlers.slack.commands.drafts import DRAFTS, list_drafts
 from handlers.slack.commands.incidents import ask_to_forget, require_say, show_incident
 from handlers.slack.ids import Action, Modal
-from handlers.slack.lessons.incident_modals import ATTEMPTS_SHOWN, incident_modal, merge_modal
-from handlers.slack.lessons.teaching import publish_modal
+from handlers.slack.lessons.incident_modals import (
+    ATTEMPTS_SHOWN,
+    incident_modal,
+    merge_modal,
+    publish_modal,
+)
 from handlers.slack.markup import text
 from handlers.slack.paging import any_of, turned
+from handlers.slack.reports import home
 from memory.records.incident import Incident
 
 
 def register(app: AsyncApp) -> None:
-    app.action(any_of(Action.SHOW_INCIDENT))(turn_attempts)
+    app.action(any_of(Action.SHOW_INCIDENT))(show)
     for action in (Action.CONFIRM_ATTEMPT, Action.OUTDATE_ATTEMPT, Action.RESTORE_ATTEMPT):
         app.action(action)(mark_attempt)
     for action in (Action.CONFIRM_DRAFT, Action.DISCARD_DRAFT):
@@ -29,11 +34,13 @@ def register(app: AsyncApp) -> None:
     app.action(Action.FORGET_INCIDENT)(preview_forgetting)
     app.action(Action.PREVIEW_MERGE)(preview_merge)
     app.action(Action.KEEP_APART)(keep_both)
+    app.view(Modal.PUBLISH)(publish)
     app.view(Modal.FORGET)(forget)
     app.view(Modal.MERGE)(merge)
 
 
-async def turn_attempts(asker: Asker, action: Payload) -> None:
+async def show(asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     sheet, id = turned(action)
     await show_incident(asker, await asker.incident(id), sheet)
 
@@ -61,6 +68,7 @@ async def settle_draft(bot: Bot, asker: Asker, action: Payload) -> None:
         done = f"Discarded {text(id)}. No backfill brings it back."
     if asker.in_modal:
         await asker.show(modal(id, [section(done)]))
+        await home.redraw(asker)
         return
     rest = await list_drafts(await request_for(asker, DRAFTS.name, sheet=sheet), "")
     await asker.respond(Page(done, [context(done), *rest.blocks]), replace_original=True)
@@ -68,6 +76,13 @@ async def settle_draft(bot: Bot, asker: Asker, action: Payload) -> None:
 
 async def preview_publishing(asker: Asker, action: Payload) -> None:
     await asker.show(publish_modal(await asker.incident(action["value"])))
+
+
+async def publish(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
+    edits, id = view["private_metadata"].split(maxsplit=1)
+    public = await correcting.publish(bot, (await asker.incident(id)).id, int(edits), asker.user)
+    await ack(response_action="update", view=incident_modal(public, notice="Published."))
+    await home.redraw(asker)
 
 
 async def preview_forgetting(asker: Asker, action: Payload) -> None:
@@ -80,6 +95,7 @@ async def forget(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
     await forgetting.forget(bot, incident.id, asker.user)
     done = modal("Forget incident", [section(f"{text(incident.id)} is forgotten.")])
     await ack(response_action="update", view=done)
+    await home.redraw(asker)
 
 
 async def _pair(asker: Asker, ids: str) -> tuple[Incident, Incident]:
@@ -88,6 +104,7 @@ async def _pair(asker: Asker, ids: str) -> tuple[Incident, Incident]:
 
 
 async def preview_merge(asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     await asker.show(merge_modal(*await _pair(asker, action["value"])))
 
 
@@ -102,3 +119,4 @@ async def merge(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
     merged = await merge_incidents(bot, kept.id, other.id, asker.user)
     notice = f"{text(other.id)} is now part of this incident."
     await ack(response_action="update", view=incident_modal(merged, notice=notice))
+    await home.redraw(asker)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from handlers import phrases
+from handlers.slack.advice import MARKS
 from handlers.slack.blocks import Block, context, section
 from handlers.slack.markup import code, link, text
-from handlers.slack.why import attempt_block
-from memory.records.incident import Incident
+from memory.records.incident import Attempt, Incident
 
 LONG = 2500  # leaves room in a section for the label
 
@@ -28,3 +28,16 @@ def incident_blocks(incident: Incident, attempts: Iterable[Block] = ()) -> Itera
 
 def _labelled(texts: dict[str, str | None]) -> list[Block]:
     return [section(f"*{label}:* {text(words, LONG)}") for label, words in texts.items() if words]
+
+
+def attempt_block(attempt: Attempt) -> Block:
+    outcome = phrases.OUTCOMES[attempt.outcome] + (", now outdated" if attempt.outdated else "")
+    why = f" — {text(attempt.why, 400)}" if attempt.why else ""
+    unconfirmed = attempt.quote and not attempt.recorded_by
+    source = "thread" if attempt.tried_by else "postmortem"
+    return section(
+        f"{MARKS[attempt.outcome]} *{outcome}:* {text(attempt.action)}{why}",
+        f":warning: {text(attempt.caveat, 400)}" if attempt.caveat else None,
+        f"Read from the {source}: “{text(attempt.quote or '', 500)}”" if unconfirmed else None,
+        code(attempt.command, LONG) if attempt.command else None,
+    )

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from bot.incidents.correcting import has_substance
+from bot.incidents.correcting import as_public, has_substance
 from bot.incidents.duplicates import Pair
 from bot.incidents.merging import combined
 from handlers import phrases
 from handlers.slack.blocks import Block, actions, button, context, divider, modal, section
 from handlers.slack.ids import Action, Modal
-from handlers.slack.lessons.incident import incident_blocks
+from handlers.slack.lessons.incident import attempt_block, incident_blocks
 from handlers.slack.markup import clock, link, person, readers, text
 from handlers.slack.paging import Sheet
-from handlers.slack.why import attempt_block
 from memory.records.audience import WORKSPACE
 from memory.records.incident import Attempt, Incident
 
@@ -104,6 +103,16 @@ def _provenance(incident: Incident) -> Iterator[str]:
         yield f"{phrases.count(len(edits) - EDITS_SHOWN, 'earlier change')}, then:"
     for edit, deed in edits[-EDITS_SHOWN:]:
         yield f"{clock(edit.at)} {person(edit.by)} {text(deed, 200)}"
+
+
+def publish_modal(incident: Incident) -> Block:
+    whole = ", with the whole document that it was read from" if incident.text else ""
+    lead = section(
+        f"It is saved, and private. *Publish* shows everyone in the workspace this{whole}:"
+    )
+    blocks = [lead, divider(), *incident_blocks(as_public(incident))]
+    previewed = f"{len(incident.edits)} {incident.id}"
+    return modal("Publish lesson", blocks, submit="Publish", id=Modal.PUBLISH, metadata=previewed)
 
 
 def forget_modal(incident: Incident) -> Block:

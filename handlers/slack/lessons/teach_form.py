@@ -48,13 +48,12 @@ class Layout(BaseModel, frozen=True):
     form: str
     rows: int  # of steps, blank ones included
     expanded: bool = False
-    home: str | None = None  # the place in Home that it was opened from
 
 
-def first_layout(form: Form, home: str | None) -> Layout:
+def first_layout(form: Form) -> Layout:
     steps = len(form.shown.steps)
     rows = min(MOST_STEPS, steps + 1 if steps else 2)
-    return Layout(form=form.id, rows=rows, expanded=bool(form.incident), home=home)
+    return Layout(form=form.id, rows=rows, expanded=bool(form.incident))
 
 
 def teach_modal(form: Form, lesson: Lesson, layout: Layout) -> Block:
@@ -75,7 +74,7 @@ def teach_modal(form: Form, lesson: Lesson, layout: Layout) -> Block:
     blocks.append(field("root_cause", "Root cause", text_box(lesson.root_cause, multiline=True)))
     if form.advised:
         grades = choice("radio_buttons", GRADES, lesson.grade)
-        blocks.append(field("grade", "The bot's advice was", grades, optional=False))
+        blocks.append(field("grade", "The card's advice was", grades, optional=False))
     if layout.expanded:
         blocks += [
             _text_field(name, lesson, name == "title") for name in EXTRAS if name not in leading
@@ -105,13 +104,14 @@ def _text_field(name: str, lesson: Lesson, required: bool) -> Block:
 def _step(index: int, step: Step, expanded: bool) -> Iterator[Block]:
     if step.tried_by:
         said = f": “{text(step.said, 500)}”" if step.said else ""
-        yield context(f"Tried by {person(step.tried_by)} in the thread{said}")
+        yield context(f"From {person(step.tried_by)} in the thread{said}")
     if step.origin:
         outcomes = phrases.OUTCOMES | {NOT_TRIED: "Not tried"}
         marks = choice("radio_buttons", outcomes, step.outcome or NOT_TRIED)
         marks["action_id"] = Action.MARK_STEP
         label = step.action if step.tried_by else f"{step.origin}: {step.action}"
-        yield field(f"outcome:{index}", label, marks, optional=False) | {"dispatch_action": True}
+        marking = field(f"outcome:{index}", f"{index + 1}. {label}", marks, optional=False)
+        yield marking | {"dispatch_action": True}
         if not step.outcome:
             return
         if expanded:
@@ -119,10 +119,10 @@ def _step(index: int, step: Step, expanded: bool) -> Iterator[Block]:
     else:
         hint = "Empty this to remove it." if step.number is not None else ""
         box = text_box(step.action, "Restarted the workers")
-        yield field(f"action:{index}", "What was tried", box, hint=hint)
+        yield field(f"action:{index}", f"{index + 1}. What was tried", box, hint=hint)
         outcome = choice("static_select", phrases.OUTCOMES, step.outcome)
         yield field(f"outcome:{index}", "How it went", outcome)
-    yield field(f"why:{index}", "Why", text_box(step.why))
+    yield field(f"why:{index}", "Why", text_box(step.why, "What happened next"))
     if expanded or step.command:
         yield field(f"command:{index}", "Command", text_box(step.command))
     if expanded:

@@ -4,21 +4,18 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from bot.bot import Bot
 from bot.episodes import verdicts
-from bot.incidents import correcting
 from bot.teaching import teach
 from bot.teaching.form import MOST_STEPS, open_form
 from handlers.slack.asker import Asker, Payload
-from handlers.slack.blocks import Block, divider, modal, section, typed
+from handlers.slack.blocks import modal, section, typed
 from handlers.slack.card import CLOSED
 from handlers.slack.ids import Action, Modal
-from handlers.slack.lessons.incident import incident_blocks
-from handlers.slack.lessons.incident_modals import incident_modal
+from handlers.slack.lessons.incident_modals import incident_modal, publish_modal
 from handlers.slack.lessons.teach_form import Layout, first_layout, read_lesson, teach_modal
 from handlers.slack.reports import home
 from memory.errors import Refused
 from memory.records.episode import Ending
 from memory.records.form import Form
-from memory.records.incident import Incident
 
 
 def register(app: AsyncApp) -> None:
@@ -29,14 +26,14 @@ def register(app: AsyncApp) -> None:
     for action in (Action.FALSE_ALARM, Action.SELF_CLEARED):
         app.action(action)(close)
     app.view(Modal.TEACH)(submit)
-    app.view(Modal.PUBLISH)(publish)
 
 
 async def show_form(asker: Asker, form: Form) -> None:
-    await asker.show(teach_modal(form, form.shown, first_layout(form, home.place_of(asker))))
+    await asker.show(teach_modal(form, form.shown, first_layout(form)))
 
 
 async def teach_episode(bot: Bot, asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     episode = await asker.episode(action["value"])
     form = await open_form(bot, asker.user, episode.audience, episode=episode)
     if form.incident:  # its lesson can have a narrower audience
@@ -45,6 +42,7 @@ async def teach_episode(bot: Bot, asker: Asker, action: Payload) -> None:
 
 
 async def edit_incident(bot: Bot, asker: Asker, action: Payload) -> None:
+    asker.expect_modal()
     incident = await asker.incident(action["value"])
     await show_form(asker, await open_form(bot, asker.user, incident.audience, incident=incident))
 
@@ -64,21 +62,20 @@ async def reshape(bot: Bot, asker: Asker, action: Payload, body: Payload) -> Non
         form=form.id,
         rows=min(MOST_STEPS, layout.rows + (action["action_id"] == Action.ADD_STEP)),
         expanded=layout.expanded or action["action_id"] == Action.MORE_FIELDS,
-        home=layout.home,
     )
     lesson = bot.ledger.masker.model(read_lesson(form, body["view"]))
     await asker.show(teach_modal(form, lesson, layout))
 
 
-async def close(bot: Bot, asker: Asker, action: Payload, body: Payload) -> None:
+async def close(bot: Bot, asker: Asker, action: Payload) -> None:
     ending = Ending(action["action_id"])
     await verdicts.dismiss_alert(bot, (await asker.episode(action["value"])).id, ending, asker.user)
     await asker.show(modal(CLOSED[ending], [section("Noted, and counted against this alert.")]))
-    await home.redraw(asker, Layout.model_validate_json(body["view"]["private_metadata"]).home)
+    await home.redraw(asker)
 
 
 async def submit(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
-    form, layout = await _form(bot, asker, view)
+    form, _ = await _form(bot, asker, view)
     lesson, values = read_lesson(form, view), typed(view)
     if faults := teach.faults(form, lesson):
         inline = {id if id in values else "root_cause": fault for id, fault in faults.items()}
@@ -97,20 +94,4 @@ async def submit(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
         await ack()
     else:
         await ack(response_action="update", view=incident_modal(incident, notice="Saved."))
-    await home.redraw(asker, layout.home)
-
-
-def publish_modal(incident: Incident) -> Block:
-    whole = ", with the whole document that it was read from" if incident.text else ""
-    lead = section(
-        f"It is saved, and private. *Publish* shows everyone in the workspace this{whole}:"
-    )
-    blocks = [lead, divider(), *incident_blocks(correcting.as_public(incident))]
-    previewed = f"{len(incident.edits)} {incident.id}"
-    return modal("Publish lesson", blocks, submit="Publish", id=Modal.PUBLISH, metadata=previewed)
-
-
-async def publish(bot: Bot, asker: Asker, view: Payload, ack: AsyncAck) -> None:
-    edits, id = view["private_metadata"].split(maxsplit=1)
-    await correcting.publish(bot, (await asker.incident(id)).id, int(edits), asker.user)
-    await ack()
+    await home.redraw(asker)

@@ -1,6 +1,7 @@
 """App Home: one person's view of all that they may see."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ from bot import channels
 from bot.reports.narrating import mental_models
 from bot.reports.overview import Overview, overview
 from handlers.slack import notices
-from handlers.slack.api import call
+from handlers.slack.api import Rejected, call
 from handlers.slack.asker import GUESTS, Asker, Payload
 from handlers.slack.blocks import Block, actions, button, context, divider, header, section
 from handlers.slack.episodes import episode_line
@@ -27,6 +28,7 @@ from handlers.slack.reports.scorecard import (
     scorecard_title,
 )
 from handlers.slack.workspace import Workspace
+from memory.errors import Unavailable
 from memory.records.audience import Scope
 from memory.records.incident import Incident
 from memory.records.summary import Summary
@@ -63,20 +65,16 @@ async def publish(
         blocks = await (home.front() if place == FRONT else home.inner(place, sheet, note))
     else:
         blocks = [section(GUESTS)]
-    view = {"type": "home", "blocks": blocks, "private_metadata": f"{sheet} {place}"}
+    workspace.homes[user] = place, sheet
+    view = {"type": "home", "blocks": blocks}
     await call(workspace.slack.client.views_publish(user_id=user, view=view))
 
 
-def place_of(asker: Asker) -> str | None:
-    """Where in Home a click was, for `redraw`. A modal doesn't say what it was opened over."""
-    view = asker.body.get("view") or {}
-    return view.get("private_metadata") if view.get("type") == "home" else None
-
-
-async def redraw(asker: Asker, where: str | None) -> None:
-    if where:
-        sheet, place = where.split()
-        await publish(asker.workspace, asker.user, place, int(sheet))
+async def redraw(asker: Asker) -> None:
+    """After a change in a modal, which doesn't say whether it was opened over Home."""
+    place, sheet = asker.workspace.homes.get(asker.user, (FRONT, 0))
+    with suppress(Unavailable, Rejected):  # the change is made, so it must not look failed
+        await publish(asker.workspace, asker.user, place, sheet)
 
 
 async def _scope(workspace: Workspace, user: str) -> Scope:
@@ -183,15 +181,15 @@ class Home:
     def _to_teach(self, waiting: Summary | Incident) -> Block:
         if isinstance(waiting, Summary):
             return untaught_block(waiting, self.workspace.slack.me)
-        confirm = button("Confirm", Action.EDIT_INCIDENT, waiting.id)
-        return section(f"{playbooks.incident_line(waiting)} · a draft", accessory=confirm)
+        review = button("Review", Action.EDIT_INCIDENT, waiting.id)
+        return section(f"{playbooks.incident_line(waiting)} · a draft", accessory=review)
 
 
 def _lesson(incident: Incident) -> Block:
     return section(
         playbooks.incident_line(incident, 120),
         f"> {text(told, 240)}" if (told := incident.lesson or incident.root_cause) else None,
-        accessory=button("Edit", Action.EDIT_INCIDENT, incident.id),
+        accessory=button("Show", f"{Action.SHOW_INCIDENT}:home", f"0 {incident.id}"),
     )
 
 

@@ -7,11 +7,11 @@ from bot.reports.playbooks import Backfire, OpenItem, Playbooks, mark_of
 from bot.reports.recurrence import name_of
 from bot.triage import cite as citation
 from handlers import phrases
-from handlers.reporting import times
+from handlers.phrases import times
 from handlers.slack.advice import MARKS
 from handlers.slack.blocks import Block, button, section
 from handlers.slack.ids import Action
-from handlers.slack.markup import cite, person, text
+from handlers.slack.markup import person, text, titled
 from handlers.slack.paging import Sheet
 from memory.records.audience import WORKSPACE
 from memory.records.incident import ActionItem, Incident
@@ -45,7 +45,7 @@ def entry_blocks(playbook: Playbook, sheet: Sheet[Any], place: str) -> list[Bloc
 
 def incident_line(incident: Incident, limit: int = 80) -> str:
     private = "" if incident.audience == WORKSPACE else " :lock:"
-    return f"{cite(citation(incident), dated=True)} {text(incident.title, limit)}{private}"
+    return titled(citation(incident), limit) + private
 
 
 def _family(family: list[Incident]) -> Block:

@@ -7,7 +7,6 @@ from handlers import phrases, reporting
 from handlers.slack.blocks import Block, section
 from handlers.slack.markup import code, text
 
-NAME_WIDTH = 20  # with the four counts, about what a phone shows
 SERVICES_A_SHEET = 15
 
 
@@ -25,9 +24,9 @@ def score_blocks(card: Scorecard) -> list[Block]:
 
 
 def breakdown_blocks(card: Scorecard, services: Sequence[tuple[str, Tally]]) -> list[Block]:
-    tables = {"confidence": card.by_confidence, "service": dict(services)}
+    groups = {"By confidence": list(card.by_confidence.items()), "By service": services}
     return [
-        section(code(reporting.table(heading, tallies, NAME_WIDTH)))
-        for heading, tallies in tables.items()
-        if tallies
+        section(f"*{heading}*", *(f"• {text(name, 60)}: {reporting.record(t)}" for name, t in rows))
+        for heading, rows in groups.items()
+        if rows
     ]
