@@ -10,6 +10,7 @@ from typing import TypeVar
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
+from bot.actions.vocabulary import vocabulary
 from bot.jobs import SyncChannels
 from bot.reports.overview import overview
 from bot.triage import rehearse
@@ -77,8 +78,9 @@ class Service:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def warm(self) -> None:
-        """The keyword index and Home's figures now, and Hindsight's scale once it has started."""
+        """What the first alert would wait for, and Hindsight's scale once it has started."""
         memory = self.workspace.bot.memory
+        await asyncio.to_thread(vocabulary)
         with suppress(Unavailable):  # then the first alert does it
             await memory.warm()
             await rehearse((await memory.library()).all(Incident, PUBLIC))

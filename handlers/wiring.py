@@ -29,6 +29,8 @@ def open_configured_ledger(settings: Settings) -> AbstractAsyncContextManager[Le
 @asynccontextmanager
 async def open_plain_bot(settings: Settings) -> AsyncIterator[Bot]:
     """With the ledger alone, as Hindsight takes seconds to start."""
+    if settings.vocabulary:
+        load_vocabulary(settings.vocabulary)
     async with open_configured_ledger(settings) as ledger:
         yield Bot(Memory(ledger, None), aliases=settings.aliases)
 
@@ -38,9 +40,8 @@ async def open_bot(
     settings: Settings, *, wait: bool = True, throwaway: bool = False
 ) -> AsyncIterator[Bot]:
     """Without `wait`, recall uses keywords until the embedded Hindsight has started."""
-    load_vocabulary(settings.vocabulary)
     async with AsyncExitStack() as stack:
-        ledger = await stack.enter_async_context(open_configured_ledger(settings))
+        ledger = (await stack.enter_async_context(open_plain_bot(settings))).ledger
         locate = await _locate_hindsight(stack, ledger, settings, wait, throwaway)
         hindsight = Hindsight(locate, ledger.id, patient=wait) if locate else None
         llm = _llm(settings, ledger)

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from bot.actions import load_vocabulary
 from bot.backfill import LEAD_IN, Backfill, Fate
 from bot.bot import Bot
 from bot.incidents.duplicates import find_duplicates
@@ -40,7 +39,6 @@ async def backfill(
 ) -> None:
     """Read a channel's past alerts and their threads into draft incidents. It posts nothing."""
     settings, start = load_settings(), _start(since)
-    load_vocabulary(settings.vocabulary)
     async with open_slack(settings) as slack, open_plain_bot(settings) as bot:
         archive = Archive(slack, lambda wait: err.print(f"Slack is busy: waiting {wait:g} s."))
         place = await _as_it_is_now(bot, await archive.channel(channel))

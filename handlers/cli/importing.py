@@ -9,12 +9,11 @@ from typing import Annotated
 import typer
 
 from bot import importing
-from bot.actions import load_vocabulary
 from bot.importing.summary import FileReport, Status, Summary
 from bot.narrative.dates import DateOrder
 from handlers.cli.terminal import Json, print_json, progress, say
 from handlers.settings import Settings, load_settings
-from handlers.wiring import open_bot, open_configured_ledger
+from handlers.wiring import open_bot, open_configured_ledger, open_plain_bot
 from memory.errors import Refused, Unavailable
 from memory.indexing import index_pending, notice_loss
 from memory.ledger.ledger import Ledger
@@ -45,10 +44,9 @@ async def import_(
 ) -> None:
     """Import incidents, postmortems and runbooks."""
     settings = load_settings()
-    if settings.vocabulary:
-        load_vocabulary(settings.vocabulary)
     order: DateOrder | None = None if day_first is None else "DMY" if day_first else "MDY"
-    async with open_configured_ledger(settings) as ledger:
+    async with open_plain_bot(settings) as bot:
+        ledger = bot.ledger
         await _check_audience(ledger, audience)
         with progress("Reading files") as advance:
             summary = await importing.import_paths(

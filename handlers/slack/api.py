@@ -25,6 +25,7 @@ BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "ac
 NOWHERE_TO_WRITE = {
     "channel_not_found",
     "not_in_channel",
+    "user_not_in_channel",
     "is_archived",
     "thread_not_found",
     "message_not_found",
@@ -167,12 +168,12 @@ class Slack:
         await self._edits.acquire()
         await self._write(self.client.chat_update(channel=channel, ts=ts, **page.content()))
 
-    async def whisper(self, channel: str, user: str, page: Page, thread: str | None) -> None:
-        await self._write(
-            self.client.chat_postEphemeral(
-                channel=channel, user=user, thread_ts=thread, **page.content()
-            )
+    async def whisper(self, channel: str, user: str, page: Page, thread: str | None) -> bool:
+        """False where Slack won't, as to someone who reads a channel without having joined it."""
+        request = self.client.chat_postEphemeral(
+            channel=channel, user=user, thread_ts=thread, **page.content()
         )
+        return await self._write(request) is not None
 
     async def _write(
         self, request: Awaitable[AsyncSlackResponse], needs: str = "ok"

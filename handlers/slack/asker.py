@@ -111,8 +111,8 @@ class Asker:
         slack, view = self.workspace.slack, modal("Hotstove", page.blocks)
         if id := await self._placeholder_id():
             await call(slack.client.views_update(view_id=id, view=view))
-        elif self.channel and self.thread and (await self.workspace.channel(self.channel)).watching:
-            await slack.whisper(self.channel, self.user, page, self.thread)
+        elif await self._told_in_thread(page):
+            return
         elif self.body.get("response_url"):
             await self.respond(page, thread_ts=self.thread)
         elif trigger := self.body.get("trigger_id"):
@@ -120,6 +120,11 @@ class Asker:
             await call(place(trigger_id=trigger, view=view))
         elif self.channel:
             await slack.whisper(self.channel, self.user, page, None)
+
+    async def _told_in_thread(self, page: Page) -> bool:
+        if self.channel and self.thread and (await self.workspace.channel(self.channel)).watching:
+            return await self.workspace.slack.whisper(self.channel, self.user, page, self.thread)
+        return False
 
     async def respond(self, page: Page | None, **options: str | bool | None) -> None:
         """Through the response URL, which also works where the bot is not a member."""

@@ -60,6 +60,19 @@ async def test_a_brief_says_who_tried_what_and_what_is_left(seasoned):
     assert in_order(said, "Don't do this", "Left to try", "pg_cancel_backend")
 
 
+async def test_someone_who_has_not_joined_the_channel_gets_the_brief(team):
+    card = await team.card(team.fire("[FIRING:1] DiskFull"))
+    team.slack.faults.fail("chat.postEphemeral", "user_not_in_channel")
+    assert "So far" in text_of(await team.answer(team.on_call.click(card, "Brief")))
+
+
+async def test_a_bare_alert_with_several_causes_warns_before_it_lists_them(seasoned):
+    card = await seasoned.card(
+        seasoned.fire("[FIRING:1] KafkaConsumerLagHigh service=tracking-ingest")
+    )
+    assert in_order(text_of(card), "3 causes", "Don't do this", "Which cause", "*Sign:*", "Depends")
+
+
 async def test_with_no_alert_or_several_it_asks_which(seasoned):
     none = text_of(await seasoned.run("check restart the pods"))
     assert "alert: " in none

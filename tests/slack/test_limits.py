@@ -15,7 +15,7 @@ from handlers.slack.lessons.teach_form import Layout, teach_modal
 from handlers.slack.markup import code, trim
 from handlers.slack.why import why_modal
 from hotstove_sandbox import check_blocks, check_view
-from memory.records.advice import Advice, Citation, Diagnosis, Item, Note, Precedent, Proof
+from memory.records.advice import Advice, Cause, Citation, Diagnosis, Item, Note, Precedent, Proof
 from memory.records.episode import Ending, Episode
 from memory.records.form import Form
 from memory.records.incident import Attempt, Incident
@@ -53,6 +53,7 @@ advices = st.builds(
     Advice,
     precedents=some(precedents, 2),
     likely_cause=maybe,
+    causes=some(st.builds(Cause, cause=words, incidents=some(citations), sign=maybe, fix=maybe), 2),
     dont=some(items, 3),
     steps=some(items, 3),
     depends=some(items, 1),
