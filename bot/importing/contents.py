@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from bot.importing.files import File
 from bot.narrative.dates import DateOrder
+from bot.reading import NO_SERVICES, Services
 from memory.records.record import Record
 
 
@@ -14,6 +15,8 @@ class Options:
     audience: str
     base_url: str | None
     date_order: DateOrder | None
+    # Left out of a file's fingerprint, or every new service would have all files parsed again.
+    services: Services = field(default=NO_SERVICES, repr=False)
 
     def link_to(self, file: File) -> str | None:
         return self.base_url and f"{self.base_url.rstrip('/')}/{quote(bytes(file.relative))}"

@@ -19,6 +19,7 @@ from bot.importing.postmortem import (
     narrative_fields,
     times,
 )
+from bot.importing.service import service_in
 from bot.narrative.attempts import attempts_in
 from bot.narrative.cues import TROUBLE
 from bot.narrative.dates import DAY_OR_MONTH_FIRST, MOMENT, STAMP, DateOrder
@@ -36,10 +37,6 @@ RUNBOOK = re.compile(r"\b(?:run|play) ?books?\b", re.I)
 CALLED_RUNBOOK = re.compile(r"^(?:run|play) ?book\b|\b(?:run|play) ?book$")
 TEMPLATE = re.compile(r"template|yyyy", re.I)
 ALERT_NAME = re.compile(r"(?=.*[a-z][A-Z])[A-Za-z][A-Za-z\d]{7,80}")
-SERVICE = re.compile(
-    r"(?<![\w.-])(?:[a-z\d]+-)+(?<!self-)(?<!-of-)(?<!-a-)"  # not "denial-of-service"
-    r"(?:api|service|svc|worker|gateway|db)(?![\w-])"
-)
 GENERIC_TITLE = re.compile(
     r"(?:(?:incident|outage|post ?mortem|report|review|template|title|of|the|rca|blameless) ?)*"
 )
@@ -88,7 +85,7 @@ def read_document(file: File, text: str, options: Options) -> Contents:
         return Contents([Entry(_runbook(whole, title, fields), "")])
     if not _tells_of_an_incident(whole, title):
         raise Skipped("Nothing in it tells of an incident.")
-    incident = _incident(whole, title, fields, options.date_order)
+    incident = _incident(whole, title, fields, options)
     return Contents([Entry(incident, "")], _date_notes(incident))
 
 
@@ -105,7 +102,7 @@ def _read_log(parts: list[Document], options: Options) -> Contents:
             contents.notes.append(f"No incident under “{part.name}”.")
         else:
             fields = labelled_fields(part.sections)
-            incident = _incident(part, part.name, fields, options.date_order)
+            incident = _incident(part, part.name, fields, options)
             contents.entries.append(Entry(incident, part.source))
             contents.notes += _date_notes(incident)
     return contents
@@ -249,15 +246,14 @@ def _runbook(document: Document, title: str, fields: dict[str, str]) -> Runbook:
     )
 
 
-def _incident(
-    document: Document, title: str, fields: dict[str, str], order: DateOrder | None
-) -> Incident:
-    started_at, resolved_at = times(document.sections, fields, [document.name, title], order)
+def _incident(document: Document, title: str, fields: dict[str, str], options: Options) -> Incident:
+    names = [document.name, title]
+    started_at, resolved_at = times(document.sections, fields, names, options.date_order)
     short = {name: value for name, value in fields.items() if len(value) <= LONGEST_VALUE}
     ticket = TICKET.search(short.get("id", "")) or TICKET.match(document.name)
     ticket = ticket or TICKET.search(title)
     narrative = narrative_fields(document.text, document.sections)
-    named = _service_in(title) or _service_in(narrative["symptoms"])
+    named = service_in(title, narrative["symptoms"], options.services)
     return Incident(
         id=ticket[0] if ticket else readable_id(title, started_at),
         title=title,
@@ -274,12 +270,6 @@ def _incident(
         text=document.text,
         **narrative,
     )
-
-
-def _service_in(text: str) -> str | None:
-    """A wrong service counts against a precedent, so of several none is picked."""
-    names = set(SERVICE.findall(text))
-    return names.pop() if len(names) == 1 else None
 
 
 def readable_id(title: str, started_at: datetime | None) -> str:

@@ -1,7 +1,7 @@
 """The way of a file: read it, compare it with the ledger, and write what is new."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -11,9 +11,11 @@ from bot.importing.contents import Entry, Options, digest_of
 from bot.importing.files import File, Skipped, find_files, read_bytes
 from bot.importing.summary import FileReport, Result, Status, Summary
 from bot.narrative.dates import DateOrder
+from bot.reading import Services
 from memory.errors import Refused
 from memory.ledger.ledger import Ledger
 from memory.records.audience import WORKSPACE
+from memory.records.incident import Incident
 
 # Records in one transaction. A running bot's acknowledgements wait behind each.
 BATCH = 25
@@ -36,6 +38,7 @@ async def import_paths(
     audience: str = WORKSPACE,
     base_url: str | None = None,
     date_order: DateOrder | None = None,
+    aliases: Mapping[str, str] | None = None,
     dry_run: bool = False,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Summary:
@@ -43,8 +46,11 @@ async def import_paths(
     if base_url and not base_url.startswith(("https://", "http://")):
         raise Refused("The base URL must start with https:// or http://.")
     files = await asyncio.to_thread(find_files, paths)
-    importer = Importer(ledger, Options(audience, base_url, date_order), dry_run)
-    importer.catalogue.follow(await ledger.library())
+    library = await ledger.library()
+    visible = library.all(Incident, (audience, WORKSPACE))
+    services = Services({each.service for each in visible if each.service}, aliases or {})
+    importer = Importer(ledger, Options(audience, base_url, date_order, services), dry_run)
+    importer.catalogue.follow(library)
     summary = Summary(dry_run=dry_run)
     for done, file in enumerate(files, 1):
         report = FileReport(path=file.shown)

@@ -14,6 +14,7 @@ from bot.importing.names import Role, field_of, fields_in, role_of
 from bot.importing.native import is_native, native_entry, unknown_fields
 from bot.importing.outline import Section, outline
 from bot.importing.postmortem import PLACEHOLDER, narrative_fields
+from bot.importing.service import service_in
 from bot.narrative.dates import MOMENT, parse_date
 from bot.narrative.prose import shorten
 from memory.errors import Refused
@@ -186,10 +187,12 @@ def _entry(cells: dict[str, str], file: File, options: Options) -> Entry | None:
     )
     name = fields.get("id") or (f"{title} ({started_at.date()})" if started_at else title)
     text = "\n\n".join(f"## {column}\n\n{cell}" for column, cell in cells.items())
+    narrative = narrative_fields(text, list(filter(_is_narrative, outline(text))))
+    labelled = fields.get("service", "").removeprefix("- ").replace("\n- ", ", ")
     incident = Incident(
         id=fields.get("id") or readable_id(title, started_at),
         title=title,
-        service=fields.get("service", "").removeprefix("- ").replace("\n- ", ", ") or None,
+        service=labelled or service_in(title, narrative["symptoms"], options.services),
         environment=fields.get("environment"),
         severity=fields.get("severity"),
         started_at=started_at,
@@ -200,7 +203,7 @@ def _entry(cells: dict[str, str], file: File, options: Options) -> Entry | None:
         source=f"{file.shown}#{name}",
         digest=digest_of(text),
         text=text,
-        **narrative_fields(text, list(filter(_is_narrative, outline(text)))),
+        **narrative,
     )
     return Entry(incident, name)
 

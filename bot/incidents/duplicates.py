@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 
 from bot.bot import Bot
 from bot.incidents.threads import own_thread, threads_in
-from bot.reading import environment_class
+from bot.reading import environment_class, service_key
 from bot.triage.kinship import cosine, term_set
 from memory.records.audience import Scope
 from memory.records.incident import Incident
@@ -119,7 +119,7 @@ def _threads(incident: Incident) -> set[str]:
 
 
 def _service(incident: Incident) -> str:
-    return "".join(filter(str.isalnum, (incident.service or "").casefold()))
+    return service_key(incident.service or "")
 
 
 def _start(incident: Incident) -> float:

@@ -5,7 +5,7 @@ from bot.reading.grouping import best_match, inherit
 from bot.reading.layout import Json, flatten, string
 from bot.reading.logs import condense
 from bot.reading.reader import message_of, read_message, read_requested, read_rule, read_text
-from bot.reading.services import NO_SERVICES, Services
+from bot.reading.services import NO_SERVICES, Services, service_key
 from bot.reading.severity import urgency_of
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "read_requested",
     "read_rule",
     "read_text",
+    "service_key",
     "string",
     "urgency_of",
 ]

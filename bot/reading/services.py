@@ -1,7 +1,7 @@
 """Recognises the services that memory knows, however a message spells them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from bot.reading.environments import SPELLINGS
 from bot.reading.words import words_of
@@ -22,7 +22,7 @@ class Services:
 
     def __init__(self, names: Iterable[str], aliases: Mapping[str, str]) -> None:
         spellings = {name: name for name in names} | {name: name for name in aliases.values()}
-        self._names = {_key(spelt): name for spelt, name in {**spellings, **aliases}.items()}
+        self._names = {service_key(spelt): name for spelt, name in {**spellings, **aliases}.items()}
         self._names.pop("", None)
 
     def known(self, spelling: str) -> str | None:
@@ -30,24 +30,24 @@ class Services:
         stem = workload(spelling)
         in_any_environment = [word for word in words_of(stem) if word not in SPELLINGS]
         return (
-            self._names.get(_key(spelling))
-            or self._names.get(_key(stem))
+            self._names.get(service_key(spelling))
+            or self._names.get(service_key(stem))
             or self._names.get("".join(in_any_environment))
         )
 
     def find(self, text: str) -> str | None:
-        """The first known service in the text; of two that start together, the longer."""
-        if not self._names:
-            return None
-        names = NAME.findall(text)
-        keys = [_key(name) for name in names]
+        return next(self.named_in(text), None)
+
+    def named_in(self, text: str) -> Iterator[str]:
+        """The known services in the text, in order; of two that start together, the longer."""
+        names = NAME.findall(text) if self._names else []
+        keys = [service_key(name) for name in names]
         for start, name in enumerate(names):
-            for end in range(start + MAX_WORDS, start + 1, -1):
-                if service := self._names.get("".join(keys[start:end])):
-                    return service
-            if service := self.known(name) if "-" in name else self._names.get(keys[start]):
-                return service
-        return None
+            spaced = ("".join(keys[start : start + words]) for words in range(MAX_WORDS, 1, -1))
+            service = next(filter(None, map(self._names.get, spaced)), None)
+            alone = self.known(name) if "-" in name else self._names.get(keys[start])
+            if found := service or alone:
+                yield found
 
 
 def workload(pod: str) -> str:
@@ -55,7 +55,8 @@ def workload(pod: str) -> str:
     return ORDINAL.sub("", POD_SUFFIX.sub("", pod))
 
 
-def _key(name: str) -> str:
+def service_key(name: str) -> str:
+    """The same for `order-api`, `OrderAPI` and `order api`."""
     return "".join(words_of(name))
 
 

@@ -55,6 +55,7 @@ async def import_(
                 audience=audience,
                 base_url=base_url,
                 date_order=order,
+                aliases=settings.aliases,
                 dry_run=dry_run,
                 on_progress=advance,
             )

@@ -99,6 +99,23 @@ async def test_the_one_service_that_the_symptoms_name_is_taken(bring, stored, im
     assert (await stored())[0].service == service
 
 
+@pytest.mark.parametrize(
+    ("title", "impact", "service"),
+    [
+        ("Checkout is down", "Calls to billing-api failed.", "checkout"),
+        ("The till is slow", "Queues grew.", "point-of-sale"),
+        ("Checkout and the till are down", "Nobody could pay.", None),
+        ("Grafana is down", "The Grafana pod crashed.", None),
+    ],
+)
+async def test_a_title_names_a_known_service(bring, stored, title, impact, service):
+    await bring({"z.csv": "id,title,service\nZ,Slow,checkout"})
+
+    await bring({"a.md": f"# {title}\n\n## Impact\n\n{impact}"}, aliases={"till": "point-of-sale"})
+
+    assert [one.service for one in await stored() if one.id != "Z"] == [service]
+
+
 @pytest.mark.parametrize("name", ["a.md", "a.html", "a.csv", "a.eml"])
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
 async def test_text_that_is_not_utf_8_is_refused(bring, stored, name, encoding):
