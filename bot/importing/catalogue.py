@@ -10,7 +10,7 @@ from bot.importing.contents import Entry
 from bot.importing.files import TABLES
 from bot.importing.revising import revise
 from bot.importing.summary import Result, Status
-from bot.narrative.prose import overlap
+from bot.text import overlap
 from memory.library import Library
 from memory.records.audience import WORKSPACE
 from memory.records.incident import Incident

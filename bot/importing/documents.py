@@ -23,7 +23,8 @@ from bot.importing.service import service_in
 from bot.narrative.attempts import attempts_in
 from bot.narrative.cues import TROUBLE
 from bot.narrative.dates import DAY_OR_MONTH_FIRST, MOMENT, STAMP, DateOrder
-from bot.narrative.prose import is_english, is_foreign, plain, sentences, shorten
+from bot.narrative.prose import is_english, is_foreign, plain, sentences
+from bot.text import shorten, words_of
 from memory.records.incident import Incident
 from memory.records.record import Runbook
 
@@ -274,7 +275,7 @@ def _incident(document: Document, title: str, fields: dict[str, str], options: O
 
 def readable_id(title: str, started_at: datetime | None) -> str:
     """Such as 2025-03-14-checkout-down."""
-    words = re.findall(r"[^\W_]+", MOMENT.sub("", title).lower())
+    words = words_of(MOMENT.sub("", title))
     telling = [word[:16] for word in words if not FILLER.fullmatch(word)]
     date = [started_at.date().isoformat()] if started_at else []
     return "-".join(date + telling[: WORDS_IN_ID - len(date)]) or "incident"

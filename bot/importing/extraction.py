@@ -17,8 +17,9 @@ from bot.importing.story import LONGEST_QUOTE, MOST_ATTEMPTS, UNREAD
 from bot.importing.summary import Extraction, Summary
 from bot.llm import BACKGROUND, Llm, Prompt, count_tokens
 from bot.narrative.attempts import LONGEST_WHY, attempts_in
-from bot.narrative.prose import plain, shorten, unstamped
+from bot.narrative.prose import plain, unstamped
 from bot.narrative.steps import LONGEST_ACTION
+from bot.text import shorten
 from memory.errors import Unavailable
 from memory.ledger.ledger import Ledger
 from memory.records.incident import Attempt, Incident, Outcome

@@ -3,6 +3,8 @@
 import re
 from enum import Enum, auto
 
+from bot.text import words_of
+
 
 class Role(Enum):
     SUMMARY = auto()
@@ -117,4 +119,4 @@ def spelled(name: str) -> str:
     name = re.sub(r"^Custom field \((.*)\)$", r"\1", name[:LONGEST_NAME])  # Jira's columns
     name = re.sub(r"\([^()]*\)|['’]|/s\b|^[\W_]*\d+[.)][\d.]*\s", "", name).replace("&", " and ")
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+    return " ".join(words_of(name))

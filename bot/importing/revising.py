@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from bot.actions import same_action, shares_action
-from bot.narrative.prose import overlap, plain
+from bot.narrative.prose import plain
+from bot.text import overlap
 from memory.records.incident import ActionItem, Attempt, Incident
 
 # Share of words that a reworded attempt has in common with its earlier self. It is high, as a

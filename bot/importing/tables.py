@@ -16,7 +16,7 @@ from bot.importing.outline import Section, outline
 from bot.importing.postmortem import PLACEHOLDER, narrative_fields
 from bot.importing.service import service_in
 from bot.narrative.dates import MOMENT, parse_date
-from bot.narrative.prose import shorten
+from bot.text import shorten
 from memory.errors import Refused
 from memory.masking import Masker
 from memory.records.incident import Incident

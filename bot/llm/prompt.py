@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
+from bot.text import well_formed
 from memory.masking import Masker
 
 
@@ -23,7 +24,7 @@ class Prompt:
         data = data.replace("<|", r"\u003c|")  # or a server may read <|end|> as the end of a turn
         return [
             {"role": "system", "content": self.instructions},
-            {"role": "user", "content": data.encode(errors="replace").decode()},
+            {"role": "user", "content": well_formed(data)},
         ]
 
 

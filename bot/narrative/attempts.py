@@ -22,11 +22,11 @@ from bot.narrative.prose import (
     is_foreign,
     plain,
     sentences,
-    shorten,
     unstamped,
 )
 from bot.narrative.signs import GOOD, Sign
 from bot.narrative.steps import Step, as_one, command_in
+from bot.text import shorten
 from memory.records.incident import Attempt, Outcome
 
 # Sentences that may stand between a step and the sign of how it ended.

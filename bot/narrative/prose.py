@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from bot.narrative.dates import STAMP
+from bot.text import shorten
 
 # Past this it is a pasted log, not something that a person wrote.
 LONGEST_SENTENCE = 700
@@ -64,10 +65,6 @@ def excerpt(pieces: Iterable[str], limit: int) -> str:
     return shorten(text, limit)
 
 
-def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rsplit(" ", 1)[0] + "…"
-
-
 def is_foreign(text: str) -> bool:
     """Whether it shows a sign of a language other than English."""
     prose = CODE.sub("", text)
@@ -78,9 +75,3 @@ def is_english(text: str) -> bool:
     """Even a terse timeline has a grammar word or an English ending in every twelve words."""
     words = len(re.findall(r"(?<!\S)[^\W\d_]+[.,]?(?!\S)", CODE.sub("", text)))
     return len(ENGLISH_WORDS.findall(text)) >= words // 12
-
-
-def overlap(one: str, other: str) -> float:
-    """The share of their words that two texts have in common."""
-    these, those = (set(re.findall(r"\w+", text.lower())) for text in (one, other))
-    return len(these & those) / max(len(these | those), 1)

@@ -18,7 +18,8 @@ from bot.actions.vocabulary import Vocabulary, vocabulary
 from bot.actions.words import IRREGULAR, phrase_at, stem, words
 from bot.narrative.cues import DENIED, SUPPOSED, any_of
 from bot.narrative.dates import MOMENT, STAMP
-from bot.narrative.prose import CODE, shorten
+from bot.narrative.prose import CODE
+from bot.text import shorten
 
 LONGEST_ACTION = 110
 LONGEST_SUBJECT = 9  # words

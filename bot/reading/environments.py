@@ -2,7 +2,7 @@
 
 import re
 
-from bot.reading.words import words_of
+from bot.text import words_of
 
 SPELLINGS = {
     spelling: environment

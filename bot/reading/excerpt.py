@@ -8,7 +8,7 @@ from bot.reading.layout import Role
 from bot.reading.logs import condense
 from bot.reading.markup import URL
 from bot.reading.post import Line, Post
-from bot.reading.words import words_of
+from bot.text import words_of
 
 LINK_WORDS = word_set("""
     view open see show edit visit go click here more in on to the details labels annotations alert

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from bot.reading.environments import SPELLINGS
 from bot.reading.reader import CHATTER
-from bot.reading.words import TROUBLE, words_of
+from bot.reading.words import TROUBLE
+from bot.text import words_of
 from memory.records.reading import Kind, Reading, State
 
 UNLABELLED = ""

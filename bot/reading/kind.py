@@ -10,6 +10,7 @@ from bot.reading.severity import is_severity, urgency_of
 from bot.reading.state import FIRING_COUNT, RECOVERY, stated_state
 from bot.reading.tone import Tone
 from bot.reading.words import any_word
+from bot.text import words_of
 from memory.records.reading import Kind, State, Urgency
 
 MONITOR = re.compile(
@@ -122,7 +123,7 @@ def _declares_alert(marker: str) -> bool:
 
 
 def _is_office_work(post: Post) -> bool:
-    first_word = words.words_of(post.lead_text)[:1]
+    first_word = words_of(post.lead_text)[:1]
     if any(word in post.marker_words and _declares_alert(word) for word in first_word):
         return False
     return bool(OFFICE_WORK.search(post.lead_text) or OFFICE_SENDER.search(post.sender.lower()))
@@ -145,14 +146,14 @@ def _without_change_notes(text: str) -> str:
 
 def _is_build(post: Post) -> bool:
     sender = post.sender.lower()
-    if MONITOR.search(sender) or words.ALARMS.intersection(words.words_of(post.lead_text)):
+    if MONITOR.search(sender) or words.ALARMS.intersection(words_of(post.lead_text)):
         return False
     return bool(BUILD_SENDER.search(sender) or BUILD.search(post.lead_text))
 
 
 def _is_routine_success(post: Post) -> bool:
     """A backup that reports every night that it ran is not recovering from anything."""
-    said = set(words.words_of(post.lead_text))
+    said = set(words_of(post.lead_text))
     recovers = said & (words.RECOVERED | {"again", "recovery"}) or RECOVERY.search(post.lead_text)
     alarms = said & words.ALARMS or post.tone in (Tone.BAD, Tone.WARY)
     return bool(said & CHORE) and not (recovers or alarms or words.TROUBLE.search(post.lead_text))
@@ -172,7 +173,7 @@ def _signs_of_alert(post: Post) -> int:
         post.tone is Tone.GOOD,
         words.OPEN.intersection(post.marker_words),
         RESOURCE.search(post.lead_text) or MACHINE.search(post.lead_text),
-        ALERT_MARKERS.intersection(words.words_of(own_words)),
+        ALERT_MARKERS.intersection(words_of(own_words)),
         words.TROUBLE.search(words.normalise(post.text)),
         MEASUREMENT.search(post.text),
         any(post.values(HOST_KEYS + SERVICE_KEYS + NAME_KEYS)),

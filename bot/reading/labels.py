@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.reading.words import words_of
+from bot.text import words_of
 
 
 def _keys(listing: str) -> tuple[str, ...]:

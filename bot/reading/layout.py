@@ -5,7 +5,8 @@ from enum import Enum, auto
 from itertools import islice
 from typing import Any, NamedTuple
 
-from bot.reading.markup import escape, plain, well_formed
+from bot.reading.markup import escape, plain
+from bot.text import well_formed
 
 Json = Mapping[str, Any]
 

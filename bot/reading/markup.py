@@ -27,11 +27,6 @@ def unescape(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
-def well_formed(text: str) -> str:
-    """A sender that cuts text inside an emoji leaves half of it, which no store accepts."""
-    return text.encode(errors="replace").decode()
-
-
 def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 

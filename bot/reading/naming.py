@@ -20,6 +20,7 @@ from bot.reading.post import Post
 from bot.reading.services import NAME, POD_SUFFIX
 from bot.reading.severity import is_severity
 from bot.reading.state import ACTIONS, RECOVERY
+from bot.text import words_of
 
 MAX_NAME = 200
 
@@ -68,7 +69,7 @@ def _first_clause(text: str) -> str:
     if verdict and _rule_words(text[: verdict.start()]):
         return text[: verdict.end()]
     clause = CLAUSE_END.split(text, maxsplit=1)[0]
-    is_complete = words.STATE_WORDS.intersection(words.words_of(clause)) and any(
+    is_complete = words.STATE_WORDS.intersection(words_of(clause)) and any(
         map(IDENTIFIER.fullmatch, _rule_words(clause))
     )
     return clause if is_complete else text
@@ -115,7 +116,7 @@ def _from_headline(post: Post) -> str | None:
         return ": ".join([text, *messages[:1]])
     names = [name for name in post.values(NAME_KEYS) if name in text]
     # "Payments team alert" heads every alert of its sender, and a log line names no rule.
-    if post.headline.role is not Role.TITLE or words.ALARMS.intersection(words.words_of(text)):
+    if post.headline.role is not Role.TITLE or words.ALARMS.intersection(words_of(text)):
         names += post.values(RULE_KEYS)
     for name in names:
         if not post.is_frame(name):

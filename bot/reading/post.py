@@ -13,6 +13,7 @@ from bot.reading.layout import Json, Part, Role, child, children, parts_of, stri
 from bot.reading.markup import EMOJI, LINK, URL, plain
 from bot.reading.severity import SEVERITY_WORDS
 from bot.reading.tone import Tone, colour_tone, emoji_tone
+from bot.text import words_of
 
 # A message says what it is long before these limits.
 MAX_CHARACTERS = 20_000
@@ -114,8 +115,8 @@ class Post:
         shouted = " ".join(word for line in self.lead for word in SHOUTED.findall(line.text))
         marked = words.normalise(" | ".join([*self.markers, shouted]))
         # What a negation or "was" takes back is no marker.
-        current = set(words.words_of(FORMERLY.sub("", self.lead_text)))
-        return [word for word in words.words_of(marked) if word in current]
+        current = set(words_of(FORMERLY.sub("", self.lead_text)))
+        return [word for word in words_of(marked) if word in current]
 
     @cached_property
     def text(self) -> str:
@@ -152,12 +153,12 @@ class Post:
     def is_frame(self, text: str) -> bool:
         return all(
             word in FRAME_WORDS or word in self._sender_words or COUNT.fullmatch(word)
-            for word in words.words_of(words.normalise(text))
+            for word in words_of(words.normalise(text))
         )
 
     @cached_property
     def _sender_words(self) -> list[str]:
-        return words.words_of(self.sender)
+        return words_of(self.sender)
 
 
 def post_of(message: Json) -> Post:

@@ -6,7 +6,7 @@ from bot.reading.excerpt import excerpt_of
 from bot.reading.kind import kind_of, outcome_of
 from bot.reading.layout import MAX_CHARACTERS, Json, Part, Role, child, children, flatten, string
 from bot.reading.logs import condense
-from bot.reading.markup import escape, well_formed
+from bot.reading.markup import escape
 from bot.reading.naming import MAX_NAME, name_of, rule_of
 from bot.reading.post import Post, lines_of, post_of
 from bot.reading.services import NO_SERVICES, Services
@@ -20,6 +20,7 @@ from bot.reading.subject import (
     service_of,
     severity_of,
 )
+from bot.text import well_formed
 from memory.records.reading import Kind, Reading, State, Urgency
 
 CHATTER = Reading(kind=Kind.CHATTER)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from bot.reading.environments import SPELLINGS
-from bot.reading.words import words_of
+from bot.text import words_of
 
 NAME = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*")
 # Kubernetes draws the random parts of a pod's name from an alphabet without vowels.

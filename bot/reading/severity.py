@@ -3,7 +3,7 @@
 import re
 
 from bot.actions.english import word_set
-from bot.reading.words import words_of
+from bot.text import words_of
 from memory.records.reading import Urgency
 
 SEVERITY_WORDS = {

@@ -9,6 +9,7 @@ from bot.reading.layout import Role
 from bot.reading.post import Post
 from bot.reading.severity import SEVERITY_WORDS
 from bot.reading.tone import Tone
+from bot.text import words_of
 from memory.records.reading import State
 
 FIRING_COUNT = re.compile(r"\[firing\b(?!: ?0)|\bfiring: ?[1-9]|\b[1-9]\d* (?:alerts? )?firing\b")
@@ -105,7 +106,7 @@ def _labelled(post: Post) -> State | None:
 
 
 def _state_named(value: str) -> State | None:
-    for word in words.words_of(words.normalise(value))[:2]:
+    for word in words_of(words.normalise(value))[:2]:
         if word.isdigit():
             return None
         if word in words.ACKNOWLEDGED:
@@ -120,7 +121,7 @@ def _state_named(value: str) -> State | None:
 def _phrased(post: Post) -> State | None:
     if post.tone is not Tone.BAD and _tells_of_recovery(post.lead_text):
         return State.RESOLVED
-    if "acknowledged" in words.words_of(post.lead_text):
+    if "acknowledged" in words_of(post.lead_text):
         return State.ACKNOWLEDGED
     # Some senders keep the title and put the news under it.
     if post.tone not in (Tone.BAD, Tone.WARY) and _tells_of_recovery(post.standfirst):
@@ -130,4 +131,4 @@ def _phrased(post: Post) -> State | None:
 
 def _tells_of_recovery(text: str) -> bool:
     facts = HYPOTHETICAL.sub("", text)
-    return bool(words.RECOVERED.intersection(words.words_of(facts)) or RECOVERY.search(facts))
+    return bool(words.RECOVERED.intersection(words_of(facts)) or RECOVERY.search(facts))

@@ -9,7 +9,7 @@ from bot.reading.naming import IDENTIFIER, bare_values
 from bot.reading.post import SHOUTED, Post
 from bot.reading.services import NAME, POD_SUFFIX, Services, workload
 from bot.reading.severity import LEVEL, RANK, is_severity, urgency_of
-from bot.reading.words import WORD
+from bot.text import WORD
 from memory.records.reading import Urgency
 
 MAX_VALUE = 80

@@ -4,12 +4,6 @@ import re
 
 from bot.actions.english import word_set
 
-WORD = re.compile(r"[^\W_]+")
-
-
-def words_of(text: str) -> list[str]:
-    return WORD.findall(text.lower())
-
 
 def any_word(listing: str) -> re.Pattern[str]:
     """A pattern for lower-case text that finds any of the listed expressions as a whole word."""

@@ -6,9 +6,10 @@ from enum import IntEnum
 from bot.actions import Proposal, proposed_actions
 from bot.narrative.clauses import Clause
 from bot.narrative.cues import ANOTHER_TIME, DENIED, SUPPOSED, any_of
-from bot.narrative.prose import plain, shorten
+from bot.narrative.prose import plain
 from bot.narrative.signs import Sign, signal_in
 from bot.narrative.steps import LONGEST_ACTION, step_in
+from bot.text import shorten
 
 INTENDS = any_of(r"gonna|going to|about to|i'?ll|we'll|i will|let me|lemme|imma|i'?m|we're|trying")
 CONFIRMS = re.compile(
