@@ -48,9 +48,10 @@ async def remove_rule(bot: Bot, id: str, scope: Scope, by: str) -> Rule:
 
 
 async def _free_id(tx: Transaction) -> str:
-    while await tx.records.get(Rule, id := f"R-{await tx.counters.add('rules')}"):
-        pass  # an import brought that one
-    return id
+    while True:
+        id = f"R-{await tx.counters.add('rules')}"
+        if not await tx.records.get(Rule, id):  # an import may have brought that one
+            return id
 
 
 async def _take_effect(tx: Transaction, rule: Rule) -> None:

@@ -28,7 +28,7 @@ async def load_incident(tx: Transaction, id: str) -> Incident:
 
 def author_of(incident: Incident) -> str | None:
     """Who taught it or confirmed its draft. What was imported is nobody's own."""
-    imported = incident.source or not (incident.digest or PREFIX).startswith(PREFIX)
+    imported = incident.source or (incident.digest and not incident.digest.startswith(PREFIX))
     return incident.edits[0].by if incident.edits and not imported else None
 
 

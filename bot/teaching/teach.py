@@ -108,9 +108,16 @@ async def _blank(
             "alert": episode.reading.text,
             "indicators": security.indicators if security else (),
             "started_at": episode.opened_at,
-            "resolved_at": episode.seen_at if episode.state is State.RESOLVED else now,
+            "resolved_at": _resolved_at(episode, now),
         }
     )
+
+
+def _resolved_at(episode: Episode, now: datetime) -> datetime | None:
+    """Of one that ended with no recovery, the time of teaching says nothing."""
+    if episode.state is State.RESOLVED:
+        return episode.seen_at
+    return None if episode.ending else now
 
 
 async def free_id(tx: Transaction) -> str:

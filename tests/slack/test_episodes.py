@@ -291,6 +291,16 @@ async def test_hosts_that_recover_by_edit_are_told_apart(team):
         assert [episode.state for episode in await episodes(team)] == [state]
 
 
+async def test_an_expired_episode_that_is_taught_late_has_no_time_to_resolve(team):
+    card = await team.card(team.fire(LAG))
+    team.ahead = timedelta(days=3)
+    await upkeep.end_stale_episodes(team.bot)
+    await team.open(card, "Resolve & teach")
+    await team.on_call.submit({"root_cause": "A stuck consumer"})
+    [incident] = (await team.bot.ledger.library()).everything()
+    assert incident.duration is None
+
+
 async def test_an_alert_first_seen_as_acknowledged_gets_its_card(team):
     alert = team.fire(LAG.replace("[FIRING:1]", "[ACKNOWLEDGED]"))
     assert "Acknowledged" in text_of(await team.card(alert))

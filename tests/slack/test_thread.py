@@ -45,6 +45,19 @@ async def test_an_edit_counts(seasoned):
     assert len(warnings(seasoned.slack.bot_replies(alert))) == 1
 
 
+async def test_the_llm_settles_a_doubtful_proposal_and_its_edit(seasoned, groq):
+    await seasoned.start(groq_api_key=groq.key, groq_base_url=groq.url)
+    alert, _ = await worked_on(seasoned)
+    groq.default = {"same_action": False}
+    proposal = seasoned.on_call.reply(alert, "restarting gondola")
+    await seasoned.idle()
+    assert len(seasoned.slack.bot_replies(alert)) == 1
+    groq.default = {"same_action": True}
+    seasoned.on_call.edit(proposal, "restarting gondola now")
+    await seasoned.idle()
+    assert "INC-4171" in text_of(seasoned.slack.bot_replies(alert)[1])
+
+
 async def test_what_was_tried_is_in_the_teach_form(seasoned):
     alert, card = await worked_on(seasoned)
     seasoned.on_call.reply(alert, "`kubectl -n prod scale deploy/order-api --replicas=4`")
