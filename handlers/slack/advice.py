@@ -49,12 +49,13 @@ def cautions(advice: Advice, most: int | None = None) -> list[Block]:
 
 def objection(lead: str, item: Item, advice: Advice | None) -> list[Block]:
     why = "that went badly last time" if item.proofs else "that is against an on-call rule"
-    instead = best_step("*What worked instead*", advice) if advice else []
+    instead = best_step("What worked instead", advice) if advice else []
     return [section(f":no_entry: *{lead}:* {why}.", warning(item)), *instead]
 
 
 def best_step(heading: str, advice: Advice) -> list[Block]:
-    return listed(heading, [step(item) for item in proven(advice)[:1]])
+    steps = [f"• {step(item)}" for item in proven(advice)[:1]]
+    return listed(f":white_check_mark: *{heading}*", steps)
 
 
 def proven(advice: Advice) -> list[Item]:

@@ -68,12 +68,12 @@ def _no_objection(proposal: str, advice: Advice, reading: Reading) -> Iterator[B
     if item := matching(advice.depends):
         yield section(":scales: *It depends:* that has both worked and failed.", undecided(item))
     elif item := matching(advice.steps):
-        yield section(":white_check_mark: *That worked last time.*", step(item))
+        yield section(":white_check_mark: *That worked last time.*", f"• {step(item)}")
     elif proposed:
         yield section(f"*Nothing is on record against that.* {phrases.NOT_PROOF_OF_SAFETY}")
         if advice.basis is not Basis.PRECEDENT:
             yield context("This alert has no sure precedent, so only on-call rules could object.")
-        yield from best_step("*What worked last time*", advice)
+        yield from best_step("What worked last time", advice)
     else:
         yield section("*I find no action in that.* Put it as an order, such as “restart the pods”.")
         yield from listed(":no_entry: *Don't do this*", [warning(item) for item in advice.dont])

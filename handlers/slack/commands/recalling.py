@@ -66,10 +66,8 @@ async def show_comparison(request: Request, words: str) -> Page:
     reading, advice = await recall_text(bot, words, scope)
     library = await bot.ledger.library()
     comparison = await compare(bot.llm, library, reading, advice, scope, bot.now())
-    blocks = [context(f"For *{text(reading.title, 150)}*"), *_side_by_side(comparison)]
-    if comparison.note:
-        blocks.append(context(text(comparison.note)))
-    return Page("With and without memory", blocks)
+    about = context(f"For *{text(reading.title, 150)}*", text(comparison.note or ""))
+    return Page("With and without memory", [about, *_side_by_side(comparison)])
 
 
 def _side_by_side(comparison: Comparison) -> Iterator[Block]:
