@@ -47,7 +47,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     keep_days: int = Field(30, ge=1)
 
-    secret_patterns: tuple[re.Pattern[str], ...] = ()
+    secret_patterns: re.Pattern[str] | None = None  # not JSON, whose backslashes .env would eat
     aliases: dict[str, str] = {}
     vocabulary: Path | None = None
 
@@ -73,8 +73,8 @@ def load_settings() -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise Refused(f"{variable(str(first['loc'][0]))}: {first['msg']}.") from None
-    except SettingsError as error:
-        raise Refused(f"A list or a mapping in the settings must be JSON: {error}.") from None
+    except SettingsError:
+        raise Refused('HOTSTOVE_ALIASES must be JSON: {"orders": "order-api"}.') from None
 
 
 def reveal(secret: SecretStr | None) -> str | None:

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 
 def open_configured_ledger(settings: Settings) -> AbstractAsyncContextManager[Ledger]:
-    masker = Masker([pattern.pattern for pattern in settings.secret_patterns])
+    masker = Masker([settings.secret_patterns.pattern] if settings.secret_patterns else [])
     return open_ledger(database_url(settings.folder, reveal(settings.database_url)), masker)
 
 

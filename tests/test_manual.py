@@ -34,6 +34,12 @@ def test_the_reference_has_every_command():
     assert documented == {name: summary for name, (_, summary) in COMMANDS.items()}
 
 
+def test_the_manuals_secret_patterns_work_in_a_dotenv_file(tmp_path):
+    [example] = re.findall("HOTSTOVE_SECRET_PATTERNS=.*", (ROOT / "docs/security.md").read_text())
+    (tmp_path / ".env").write_text(example)
+    assert Settings(_env_file=tmp_path / ".env").secret_patterns.search("card 4111111111111111")
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_has_the_options_that_the_manual_gives_it(name):
     command = typer.main.get_command(build(name)).commands[name]

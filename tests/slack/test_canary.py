@@ -118,8 +118,8 @@ async def wired(team, groq, monkeypatch, caplog, capsys, tmp_path_factory):
     async with tapped(team.hindsight, team.to_hindsight) as team.hindsight:
         given = {"groq_api_key": groq.key, "groq_base_url": groq.url, "api_token": API_TOKEN}
         given |= {"tokens_per_minute": 10**6, "tokens_per_day": 10**8}
-        await team.start(**given, secret_patterns=[re.compile(OWN_PATTERN)])
-        given |= {"secret_patterns": json.dumps([OWN_PATTERN]), "data_dir": team.folder}
+        await team.start(**given, secret_patterns=re.compile(OWN_PATTERN))
+        given |= {"secret_patterns": OWN_PATTERN, "data_dir": team.folder}
         given |= {"slack_bot_token": team.slack.bot_token, "slack_app_token": team.slack.app_token}
         given |= {"slack_api_url": team.slack.api_url, "hindsight_url": team.hindsight.url}
         for name, value in (given | {"hindsight_api_key": team.hindsight.api_key or ""}).items():
