@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from bot.asking import recall_text
 from bot.bot import Bot
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from bot.importing import import_paths
 from bot.reports.digest import digest
 from bot.reports.history import last_days

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bot.bot import Bot
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from bot.reports.digest import digest
 from bot.reports.history import last_days
 from bot.reports.playbooks import mark_of, tick

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bot.episodes.store import new_episode
+from bot.episodes.joining import new_episode
 from handlers.demo.scenarios import BLOCKED, NEW
 from hotstove_sandbox import text_of
 from memory.records.audience import PUBLIC
