@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from bot.actions import Proposal, proposed_actions
 from bot.actions.evidence import evidence_in
 from bot.actions.likeness import Likeness
-from bot.actions.sameness import likeness, likeness_among_few, shared_words
+from bot.actions.repeats import repeats
+from bot.actions.sameness import likeness, shared_words, stems_of
 from bot.actions.scene import Scene, scene_of
-from bot.actions.speech import floated_actions, refused_actions, unclear_clauses
+from bot.actions.speech import assigned_actions, floated_actions, refused_actions, unclear_clauses
 from bot.actions.words import common, phrase, words
 from memory.records.advice import Advice, Item
 from memory.records.incident import Outcome
@@ -46,8 +47,8 @@ def objections(
     text: str, advice: Advice, reading: Reading, rules: Sequence[Rule]
 ) -> Iterator[Objection]:
     scene, instead = _scene(advice, reading), advice.steps[:SHOWN_INSTEAD]
-    hinted = [*floated_actions(text), *_in_recorded_words(text, advice)][:MOST_PROPOSALS]
-    for proposal in dict.fromkeys([*_open_proposals(text), *hinted]):
+    hinted = [*floated_actions(text), *assigned_actions(text), *_in_recorded_words(text, advice)]
+    for proposal in dict.fromkeys([*_open_proposals(text), *hinted[:MOST_PROPOSALS]]):
         item = _repeated(proposal, advice, scene, Likeness.LIKELY)
         rule = _rule_against(proposal, rules, reading.service)
         if rule:
@@ -100,10 +101,10 @@ def _repeated(proposal: Proposal, advice: Advice, scene: Scene, least: Likeness)
     bad, allowed = _sides(advice)
     if not bad:
         return None
-    item = max(bad, key=lambda item: _fit(proposal, item, scene))
-    fit = _fit(proposal, item, scene)
-    is_allowed = any(_fit(proposal, step, scene) >= fit for step in allowed)
-    return None if fit[0] < least or is_allowed else item
+    items = [*allowed, *bad]  # of two that fit equally, the first wins
+    fits = [_fit(proposal, item, items, scene) for item in items]
+    best = fits.index(max(fits))
+    return items[best] if best >= len(allowed) and fits[best][0] >= least else None
 
 
 def _sides(advice: Advice) -> tuple[list[Item], list[Item]]:
@@ -120,10 +121,13 @@ def _sides(advice: Advice) -> tuple[list[Item], list[Item]]:
     return bad, allowed
 
 
-def _fit(proposal: Proposal, item: Item, scene: Scene) -> tuple[Likeness, float]:
+def _fit(
+    proposal: Proposal, item: Item, among: Sequence[Item], scene: Scene
+) -> tuple[Likeness, float]:
+    elsewhere = {stem for other in among if other is not item for stem in stems_of(other.action)}
     wordings = [Proposal(item.action, item.command), *(Proposal(p.action) for p in item.proofs)]
     return max(
-        (likeness_among_few(proposal, wording, scene), shared_words(proposal, wording))
+        (repeats(proposal, wording, scene, elsewhere), shared_words(proposal, wording))
         for wording in wordings
     )
 

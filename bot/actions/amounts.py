@@ -6,7 +6,7 @@ from bot.actions.words import Word
 
 RAISE, LOWER = "raise", "lower"
 
-MEGA = 1e6
+KILO, MEGA = 1e3, 1e6
 FEWEST_MILLICORES = 100  # beside a bare number, 500m is half a core, but 45m is minutes
 
 
@@ -42,6 +42,8 @@ def direction_of(before: Word | None, after: Word | None) -> str | None:
 def _size(word: Word, other: Word) -> float:
     """A bare number has the other's unit, and what "m" means depends on the other too."""
     amount = word.amount or 0
+    if word.text.endswith("k"):
+        return amount * KILO
     if not word.text.endswith("m"):
         return amount * word.unit if word.unit and other.unit else amount
     if not other.unit:

@@ -32,14 +32,14 @@ _REPORTING_STEMS = frozenset(
 )
 
 
-def floated_action(clause: str, known: Vocabulary) -> str | None:
+def floated_action(clause: str, sentence: str, known: Vocabulary) -> str | None:
     """The clause from its verb on."""
     tokens = clause.strip().rstrip(".!?;,").split()
     for at in range(1, min(len(tokens), LONGEST_LEAD + 1)):
         lead = [token.lower() for token in tokens[:at] if token.lower() not in _ADVERBS]
         action = " ".join(tokens[at:])
         if lead and _follows(lead, action, known):
-            is_open = in_context(Mood.PROPOSED, action, clause, intended=False) is Mood.PROPOSED
+            is_open = in_context(Mood.PROPOSED, action, sentence, intended=False) is Mood.PROPOSED
             return action if is_open and _is_a_persons_idea(lead, known) else None
     return None
 

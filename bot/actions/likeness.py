@@ -6,20 +6,15 @@ from enum import Enum, IntEnum, auto
 from bot.actions.amounts import LOWER, RAISE, direction_of
 from bot.actions.scene import Scene
 from bot.actions.steps import SCALE, SET, Step
-from bot.actions.targets import Fit, Target, are_apart, fit, target_of
-from bot.actions.vocabulary import Vocabulary, vocabulary
-from bot.actions.words import Word, common, phrase
+from bot.actions.targets import Fit, Target, fit, target_of
+from bot.actions.vocabulary import vocabulary
+from bot.actions.words import Word, common
 
 # Wordings that the vocabulary can't place are one action when they share this much of the shorter.
 SHARED_WORDING = 0.6
 # With no present value to go by, an amount this near to a recorded one is a move the same way.
 SIMILAR_AMOUNT = 2 / 3
 SMALL_FLEET = 2  # scaling to no more than this is seldom scaling up
-
-# These are done to settings, and never to machines.
-_TUNING = phrase("raise lift widen loosen relax lengthen extend lower narrow tighten shorten")
-
-_FETCHING = phrase("take pull bring")  # with nowhere to go: "taking a thread dump"
 
 
 class Likeness(IntEnum):
@@ -35,7 +30,7 @@ class Kinship(Enum):
     TELLING = auto()  # one operation, which says much by itself: fail over, vacuum
     BROAD = auto()  # one operation, which says little without its target: restart, raise
     KINDRED = auto()  # they come to the same on one target: kill and stop
-    VAGUE = auto()  # one only says that something is set
+    VAGUE = auto()  # one is unknown, or only says that something is set
     OTHER = auto()
 
 
@@ -53,70 +48,27 @@ _LIKENESS = {
 def compare(a: Step, b: Step, scene: Scene) -> Likeness:
     known = vocabulary()
     ours, theirs = target_of(a, scene, known), target_of(b, scene, known)
-    one, other = _operation(a, b, scene, known), _operation(b, a, scene, known)
+    one, other = operation_of(a, b, scene), operation_of(b, a, scene)
     if one is None or other is None:
         return _by_wording(a, b, ours, theirs, fit(ours, theirs, frozenset(), scene, known))
-    operations = frozenset((one, other))
-    if operations in known.opposites:
-        return Likeness.DIFFERENT
-    kinship = _kinship({one, a.literal or one}, {other, b.literal or other}, known)
+    kinship = kinship_of(a, b, scene)
     usual = known.usual[one] & known.usual[other]
     targets = fit(ours, theirs, usual, scene, known)
     likeness = _LIKENESS[kinship][targets]
-    lacks_direction = (
-        kinship is Kinship.VAGUE and operations & {RAISE, LOWER} and (a.after or b.after)
-    )
-    if lacks_direction or _set_other_things(one, other, ours, theirs):
+    if lacks_direction(a, b, scene) or _set_other_things(one, other, ours, theirs):
         return min(likeness, Likeness.NEAR)
     if one != other:
-        return likeness if operations in known.alike else min(likeness, Likeness.LIKELY)
+        is_alike = frozenset((one, other)) in known.alike
+        return likeness if is_alike else min(likeness, Likeness.LIKELY)
     if targets is Fit.STRANGE and _goes_without_saying(ours, theirs, kinship, usual):
         return Likeness.LIKELY
     return likeness
 
 
-def compare_among_few(a: Step, b: Step, scene: Scene) -> Likeness:
-    """`compare`, where `b` is one of the few actions on a card, and `a` was said beneath it.
-
-    The operations must still agree. But the target needs no proof, only some sign and no denial.
-    """
-    known, proved = vocabulary(), compare(a, b, scene)
-    ours, theirs = target_of(a, scene, known), target_of(b, scene, known)
-    one, other = _operation(a, b, scene, known), _operation(b, a, scene, known)
-    if proved is Likeness.SAME or not (one and other) or are_apart(ours, theirs, scene, known):
-        return proved
-    kinship = _kinship({one, a.literal or one}, {other, b.literal or other}, known)
-    if kinship is Kinship.OTHER or frozenset((one, other)) in known.opposites:
-        return proved
-    shared = common(ours.stems, theirs.stems)
-    usual = known.usual[one] & known.usual[other]
-    tuning = [_tunes(a, ours, known), _tunes(b, theirs, known)]
-    if one == SET and a.verb in _FETCHING and not (a.after or ours.value or a.verb == b.verb):
-        return min(proved, Likeness.NEAR)
-    if kinship is Kinship.VAGUE or one == SET:
-        is_signed = one == SET and len(shared) > 1 and not (a.after and other in (RAISE, LOWER))
-    elif all(tuning):
-        kinds = [target.head & known.settings for target in (ours, theirs)]
-        is_signed = bool(kinds[0] & kinds[1] if all(kinds) else shared or not any(kinds))
-    elif any(tuning) and (ours.head | theirs.head) & known.usual[SCALE] and not shared:
-        return min(proved, Likeness.NEAR)  # more machines are not more of a setting
-    else:
-        # Beside "restart" or "stop", an unfamiliar word is often the name of another service.
-        is_named = usual & known.holders and one not in (RAISE, LOWER)
-        targets = fit(ours, theirs, usual, scene, known)
-        is_open = targets >= Fit.OPEN and not (ours.unknown or ours.head)
-        shares_kind = kinship is Kinship.TELLING and ours.kinds & theirs.kinds - known.holders
-        is_other = is_named and (targets is Fit.CLASH or ours.unknown)
-        is_signed = is_open or bool((shared or shares_kind) and not is_other)
-    return Likeness.LIKELY if is_signed else proved
-
-
-def _tunes(step: Step, target: Target, known: Vocabulary) -> bool:
-    """Whether it turns a setting, be it one that the vocabulary lacks."""
-    if target.head or step.operation not in (RAISE, LOWER, SET):
-        return bool(target.head & known.settings)
-    is_key = any(term.name and "-" not in term.name for term in step.terms)
-    return is_key or step.verb in _TUNING
+def lacks_direction(a: Step, b: Step, scene: Scene) -> bool:
+    """Whether one moves an amount up or down, and nothing shows that the other does too."""
+    operations = {operation_of(a, b, scene), operation_of(b, a, scene)}
+    return bool(operations & {RAISE, LOWER} and operations & {SET, SCALE} and (a.after or b.after))
 
 
 def _goes_without_saying(
@@ -129,7 +81,14 @@ def _goes_without_saying(
     return is_bare and not usual  # "kill it", where it could be nothing else
 
 
-def _kinship(ours: set[str], theirs: set[str], known: Vocabulary) -> Kinship:
+def kinship_of(a: Step, b: Step, scene: Scene) -> Kinship:
+    known = vocabulary()
+    one, other = operation_of(a, b, scene), operation_of(b, a, scene)
+    if one is None or other is None:
+        return Kinship.VAGUE
+    if frozenset((one, other)) in known.opposites:
+        return Kinship.OTHER
+    ours, theirs = {one, a.literal or one}, {other, b.literal or other}
     if same := ours & theirs:
         return Kinship.BROAD if same & known.broad else Kinship.TELLING
     pairs = {frozenset((one, other)) for one in ours for other in theirs}
@@ -148,11 +107,11 @@ def _set_other_things(one: str, other: str, ours: Target, theirs: Target) -> boo
     return SET in (one, other) and not (common(ours.stems, theirs.stems) or ours.head & theirs.head)
 
 
-def _operation(step: Step, other: Step, scene: Scene, known: Vocabulary) -> str | None:
+def operation_of(step: Step, other: Step, scene: Scene) -> str | None:
     """A step that only gives a value goes the way that the alert, or else the other step, shows."""
     if step.operation not in (SET, SCALE) or not step.after:
         return step.operation
-    if direction := direction_of(scene.amount_of(step, known) or other.before, step.after):
+    if direction := direction_of(scene.amount_of(step, vocabulary()) or other.before, step.after):
         return direction
     if other.operation not in (RAISE, LOWER):
         return step.operation

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from bot.actions import english
-from bot.actions.steps import SET, only_looks, opens_name, read_terms, verb_at
+from bot.actions.steps import SET, comparative_at, only_looks, opens_name, read_terms, verb_at
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import IRREGULAR, Word, words
 
@@ -61,7 +61,7 @@ NEGATION = _any(
     r"(?:was|were) (?:going|about|gonna|tempted|thinking)|almost|nearly|too (?:late|early|risky)",
 )
 _NO_NEGATION = re.compile(
-    r"\w+n't (?:hurt|(?:i|we)\b)|no (?:harm|reason not)|nothing to lose|"
+    r"\b\w+n't (?:hurt|(?:i|we)\b)|no (?:harm|reason not)|nothing to lose|"
     r"why (?:not|don't)|^(?>.*?\bif\b).*(?=\b(?:i|we)\b)|no objections?",
     re.I,
 )
@@ -87,6 +87,7 @@ _PAST = _any(
     r"in (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]{0,6}(?:ry|ch|il|st|er)|e|y|"
     r"t)?",
     r"on (?:mon|tues|wednes|thurs|fri|satur|sun)day|\d+ times|itself|themselves",
+    r"(?<!at )once(?=[,.;]| and\b|$)",
 )
 _LATER = _any(
     r"later|tomorrow|next (?:week|sprint|quarter|time)|long[- ]term|eventually|some ?day|"
@@ -98,6 +99,7 @@ _ENDORSED = _any(
     r"clear|work|solve|buy|get|free|stop|unstick|unblock|claw|reclaim|give|bring|shake|"
     r"be enough)\w*",
     r"is (?:\w+ly )?(?:the|our) (?:\w+est|best|only|fix|way|answer|move|play|plan)",
+    r"should \w+ (?:it|this|that|things)",
     r"it is$|in progress|under ?way|incoming|going (?:in|out)|coming (?:up|now)|is (?:going|"
     r"running) now",
 )
@@ -112,6 +114,7 @@ _DISMISSED = _any(
     r"bad idea|mistake|off the table|out of the question|pointless|useless|dangerous|no-?go|worse",
     r"disaster|backfir\w+|ruled out",
 )
+_TAKEN_BACK = _any(r"decided (?:against|not)|ruling (?:it|that) out|(?:i'?m|we're) not(?=\W*$)")
 PREDICATES = english.AUXILIARIES | english.word_set(
     "looks look seems seem shows says said keeps kept takes took made makes helped helps worked "
     "works failed fails finished completed succeeded started happened went got gets caused causes "
@@ -119,7 +122,8 @@ PREDICATES = english.AUXILIARIES | english.word_set(
 )
 _RELATIVES = english.word_set("that which who whichever whatever what whose where (")
 _SUGGESTION = re.compile(
-    r"\W*(?:would|will) (?=.*\b(?:help|fix|work)\b)|\W*(?:just |now )?try(?:ing)? (?!to)|(?=--\w)"
+    r"\W*(?:would|will) (?=.*\b(?:help|fix|work|(?:get|buy) us)\b)"
+    r"|\W*(?:just |now )?try(?:ing)? (?!to)|(?=--\w)"
     r"|\W*(?:just )?let (?!me|us|it|them|that)"
     r"|\W*(?:could|can|might|should) (?!be|have|not|fix|help|do|work|free|clear|take|get|give|"
     r"make)",
@@ -148,7 +152,8 @@ def read_mood(
         return leading or Mood.MENTIONED, action
     if _ASKS.match(before) if opening else condition or _QUESTION.match(clause):
         return Mood.MENTIONED, action
-    mood = _form(action, bool(opening) or leading is Mood.PROPOSED, known)
+    is_wish = sentence.endswith("?") and _asks_for_more(action, known)
+    mood = _form(action, bool(opening) or leading is Mood.PROPOSED or is_wish, known)
     if mood is Mood.DONE and _IS.search(before):
         return Mood.MENTIONED, action  # "we're blocked"
     mood = Mood.DONE if mood is Mood.PROPOSED and "tried" in before.lower() else mood
@@ -167,7 +172,8 @@ def _from_verb(text: str) -> str:
 
 
 def in_context(mood: Mood | None, action: str, sentence: str, intended: bool) -> Mood:
-    if _DISMISSED.search(action) or _LATER.search(action) or (not intended and is_past(action)):
+    is_dropped = _DISMISSED.search(action) or _TAKEN_BACK.search(sentence)
+    if is_dropped or _LATER.search(action) or (not intended and is_past(action)):
         return Mood.MENTIONED
     if mood is Mood.DONE and (is_past(sentence) or sentence.endswith("?")):
         return Mood.MENTIONED
@@ -282,9 +288,16 @@ def _opens_with_noun(row: list[Word], intended: bool, action: str, known: Vocabu
         if at and word.text in PREDICATES:
             break
         verb = verb_at(row, at, known)
-        if (verb and verb.operation != SET and not opens_name(row, verb)) or word.text == "more":
+        is_operation = verb and verb.operation != SET and not opens_name(row, verb)
+        if is_operation or comparative_at(row, at, known):
             return True
     return False
+
+
+def _asks_for_more(action: str, known: Vocabulary) -> bool:
+    """ "More workers?" and "a bigger machine?" are suggestions."""
+    row = [word for word in words(action) if word.text not in english.DETERMINERS]
+    return bool(row and comparative_at(row, 0, known))
 
 
 def _is_unknown_verb(row: list[Word], intended: bool, known: Vocabulary) -> bool:

@@ -1,6 +1,5 @@
 """The one notion of "the same action", for the card, the guard and the thread."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -8,7 +7,7 @@ from itertools import chain, product
 
 from bot.actions.commands import command_steps, is_command
 from bot.actions.english import ASKING, LIGHT_VERBS
-from bot.actions.likeness import Likeness, compare, compare_among_few
+from bot.actions.likeness import Likeness, compare
 from bot.actions.scene import Scene, scene_of
 from bot.actions.speech import Proposal, clauses
 from bot.actions.steps import (
@@ -30,10 +29,6 @@ Steps = tuple[Step, ...]
 
 LONGEST_ACTION = 600  # characters; past them a text is explanation
 
-# To purge only one page is not to purge the whole cache.
-_NARROW = re.compile(r"\b(?:only|a single|just (?:that|this|those|the|one))\b", re.IGNORECASE)
-_SWEEPING = re.compile(r"\b(?:all|every\w*|entire\w*|whole|global\w*)\b", re.IGNORECASE)
-
 
 def same_action(a: Action, b: Action, services: Iterable[str | None] = ()) -> bool:
     """Whether two actions are one, step for step.
@@ -41,7 +36,7 @@ def same_action(a: Action, b: Action, services: Iterable[str | None] = ()) -> bo
     `services` are those of the incidents concerned: each stands for "the service that is failing".
     """
     scene = scene_of(tuple(services))
-    return _text(a).casefold() == _text(b).casefold() or any(
+    return text_of(a).casefold() == text_of(b).casefold() or any(
         _covers(ours, theirs, scene) and _covers(theirs, ours, scene)
         for ours in readings(a)
         for theirs in readings(b)
@@ -55,35 +50,29 @@ def shares_action(a: Action, b: Action, services: Iterable[str | None] = ()) -> 
 
 def likeness(a: Action, b: Action, scene: Scene) -> Likeness:
     """How near the nearest steps of two actions come."""
-    return max((compare(x, y, scene) for x, y in _pairs(a, b)), default=Likeness.DIFFERENT)
+    return max((compare(x, y, scene) for x, y in step_pairs(a, b)), default=Likeness.DIFFERENT)
 
 
-def likeness_among_few(a: Action, b: Action, scene: Scene) -> Likeness:
-    """`likeness`, with the benefit of the doubt that is due when `b` is on the alert's card."""
-    if _NARROW.search(_text(a)) and _SWEEPING.search(_text(b)):
-        return min(likeness(a, b, scene), Likeness.NEAR)
-    found = (compare_among_few(x, y, scene) for x, y in _pairs(a, b))
-    return max(found, default=Likeness.DIFFERENT)
-
-
-def _pairs(a: Action, b: Action) -> Iterable[tuple[Step, Step]]:
+def step_pairs(a: Action, b: Action) -> Iterable[tuple[Step, Step]]:
     return product(chain(*readings(a)), chain(*readings(b)))
 
 
 def shared_words(a: Action, b: Action) -> float:
     """The share of their words that two actions have in common, to choose between close ones."""
-    ours, theirs = (
-        {term.stem for steps in readings(action) for step in steps for term in step.terms}
-        for action in (a, b)
-    )
+    ours, theirs = stems_of(a), stems_of(b)
     return (1 + len(ours & theirs)) / (1 + len(ours | theirs))
+
+
+def stems_of(action: Action) -> set[str]:
+    terms = (term for step in chain(*readings(action)) for term in step.terms)
+    return {stem for term in terms for stem in term.stem.split()}
 
 
 def _covers(ours: Steps, theirs: Steps, scene: Scene) -> bool:
     return all(any(compare(x, y, scene) is Likeness.SAME for y in theirs) for x in ours)
 
 
-def _text(action: Action) -> str:
+def text_of(action: Action) -> str:
     if isinstance(action, str):
         return action
     return action.action if isinstance(action, Attempt) else action.text
@@ -93,7 +82,7 @@ def readings(action: Action) -> tuple[Steps, ...]:
     """The steps of an action, once as its words give them and once as its command does."""
     command = None if isinstance(action, str) else action.command
     about = action.about if isinstance(action, Proposal) else ""
-    return _readings(_text(action)[:LONGEST_ACTION], command, about, vocabulary())
+    return _readings(text_of(action)[:LONGEST_ACTION], command, about, vocabulary())
 
 
 @lru_cache(maxsize=20_000)

@@ -30,10 +30,9 @@ class Scene:
     def amount_of(self, step: Step, known: Vocabulary) -> Word | None:
         """What the alert gives as the present value of a step's target."""
         names = {term.name for term in step.terms if term.name and not self.owns(term)}
-        settings = (
-            frozenset().union(*(term.kinds for term in step.terms)) & known.settings - known.loads
-        )
-        counted = known.usual[SCALE] if step.operation == SCALE else settings
+        kinds = frozenset().union(*(term.kinds for term in step.terms))
+        is_fleet = step.operation == SCALE or (kinds and kinds <= known.usual[SCALE])
+        counted = known.usual[SCALE] if is_fleet else kinds & known.settings - known.loads
         for word, following in zip(self.alert, self.alert[1:], strict=False):
             is_target = word.name in names or known.kinds.get((word.stem,), frozenset()) & counted
             if is_target and word.name not in self.services and following.amount is not None:

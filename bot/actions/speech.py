@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bot.actions import english
+from bot.actions.assignments import assignments
 from bot.actions.commands import command_steps, find_commands, is_command
 from bot.actions.hints import floated_action
 from bot.actions.mood import COMMAND, PREDICATES, Mood, read_mood
@@ -18,6 +19,8 @@ from bot.actions.vocabulary import NO_FIX, Vocabulary, vocabulary
 from bot.actions.words import words
 
 LONGEST_CLAUSE = 400  # characters; what runs longer without a pause is a paste, not speech
+
+LONGEST_SETTINGS = 4_000  # characters; a longer paste is a whole file, which changes little
 
 _UNDECIDED = (Mood.UNCLEAR, Mood.MENTIONED, Mood.LOOKING, Mood.PROPOSED)
 
@@ -36,7 +39,7 @@ _PAUSE = re.compile(
     r"instead of (?=\w+ing)|rather than|without (?=\w+ing)) ?\b)",
     re.IGNORECASE,
 )
-_AND = re.compile(r" (?:and then|and|or|\+|&|plus) ", re.IGNORECASE)
+_AND = re.compile(r"(?!(?<=stop) and start) (?:and then|and|or|\+|&|plus) ", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"[\w.-]+ ?= ?\S+")
 _ANNOUNCEMENT = re.compile(
     r"(?:\w+ )?(?:fix|plan|proposal|idea|option|workaround|mitigation|suggestion|next steps?)", re.I
@@ -87,9 +90,21 @@ def floated_actions(text: str) -> list[Proposal]:
     return [
         proposal
         for clause in _clauses_in(text, _UNDECIDED, known)
-        if (action := floated_action(clause.text, known))
+        if (action := floated_action(clause.text, text[:LONGEST_CLAUSE], known))
         for proposal in _proposals(replace(clause, action=action), known)
     ]
+
+
+def assigned_actions(text: str) -> list[Proposal]:
+    """Settings that are given a value. Only the card can tell these from readings."""
+    known = vocabulary()
+    said = [
+        " ".join([clause.text, *clause.commands])
+        for clause in _clauses_in(text, (Mood.PROPOSED, Mood.UNCLEAR), known)
+        if all(command_steps(command, known) for command in clause.commands)
+    ]
+    found = assignments(text[:LONGEST_SETTINGS])
+    return [Proposal(f"{key} = {value}") for key, value in found if any(key in s for s in said)]
 
 
 def _actions(text: str, moods: tuple[Mood, ...]) -> list[Proposal]:
@@ -180,7 +195,7 @@ def _starts_action(text: str, known: Vocabulary) -> bool:
     row = words(text)
     if text.startswith(COMMAND) or _OPENS_CLAUSE.match(text):
         return True
-    if not row or (row[0].text == "start" and len(row) > 1 and row[1].text in english.PRONOUNS):
+    if not row:
         return False
     is_verb = (
         verb_at(row, 0, known) or (row[0].stem,) in known.looking or row[0].stem in ("run", "tri")

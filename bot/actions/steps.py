@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from bot.actions import english
 from bot.actions.amounts import LOWER, RAISE, direction_of, read_amounts
-from bot.actions.vocabulary import ANY_SETTING, Vocabulary
+from bot.actions.vocabulary import ANY_SETTING, PERSONAL, Vocabulary
 from bot.actions.words import EQUALS, IRREGULAR, Word, phrase_at
 
 SCALE, SET, ADD, DELETE, STOP = "scale", "set", "add", "delete", "stop"
@@ -16,6 +16,8 @@ UNDIRECTED = (SET, SCALE, ADD)
 WEAK = (*UNDIRECTED, "start", "move", "deploy")
 CARRIERS = (*WEAK, "redeploy", "restore", "allow")
 
+# "My deploy" is in production, and "my cache" is not.
+_SHIPPED = english.word_set("change changes deploy release commit pr config flag migration last")
 _RUNNING = english.word_set("run start kick trigger submit fire push send")
 
 
@@ -64,9 +66,13 @@ def verb_at(row: Sequence[Word], at: int, known: Vocabulary) -> Verb | None:
 def _is_particle(row: Sequence[Word], at: int) -> bool:
     if row[at].name or row[at].text not in english.PARTICLES:
         return False
-    following = row[at + 1].text if at + 1 < len(row) else "to"
+    following = _text_at(row, at + 1) or "to"
     is_last = following in english.PREPOSITIONS or following in ("now", "again", "and")
     return is_last or row[at].text not in english.DOUBTFUL_PARTICLES
+
+
+def _text_at(row: Sequence[Word], at: int) -> str:
+    return row[at].text if at < len(row) else ""
 
 
 def opens_name(row: Sequence[Word], verb: Verb) -> bool:
@@ -105,14 +111,25 @@ def read_step(row: Sequence[Word], known: Vocabulary, *, prose: bool = True) -> 
 def _implied_verb(row: Sequence[Word], known: Vocabulary, prose: bool) -> Verb | None:
     """Some orders need no verb: "more pods", "pool size to 50"."""
     has_verb = bool(row) and prose and _is_unknown_verb(row[0])
-    for at, word in enumerate(row):
-        is_comparative = word.text == "more" or word.text.endswith("er")
-        if prose and is_comparative and (found := phrase_at(row, at, known.directions)):
-            return Verb(found[0], frozenset([at, 0] if has_verb else [at]))
+    for at in range(len(row)):
+        if prose and (direction := comparative_at(row, at, known)):
+            return Verb(direction, frozenset([at, 0] if has_verb else [at]))
     has_amount = any(word.amount is not None for word in row)
     has_setting = any(term.kinds & known.settings for term in read_terms(row, known))
     is_set = (has_amount and has_setting) or any(word.stem == EQUALS for word in row)
-    return Verb(SET, frozenset()) if is_set and not has_verb else None
+    if not is_set or has_verb:
+        return None
+    return _with_direction(row, Verb(SET, frozenset()), known, prose)
+
+
+def comparative_at(row: Sequence[Word], at: int, known: Vocabulary) -> str | None:
+    """The direction of "more", "bigger" or "twice"."""
+    word = row[at]
+    if word.text.endswith("x") and (word.amount or 0) > 1:
+        return RAISE
+    is_comparative = word.text in ("more", "less", "twice") or word.text.endswith("er")
+    found = is_comparative and not word.name and phrase_at(row, at, known.directions)
+    return found[0] if found else None
 
 
 def _is_repeated(row: Sequence[Word], step: Step) -> bool:
@@ -165,21 +182,33 @@ def _main_verb(row: Sequence[Word], known: Vocabulary, prose: bool) -> Verb | No
 def _with_direction(row: Sequence[Word], verb: Verb, known: Vocabulary, prose: bool) -> Verb:
     """The operation that a word of direction makes of a verb: "turn the heap up"."""
     for at, word in enumerate(takewhile(lambda word: word.text != "for", row)):
+        if verb.operation in UNDIRECTED and word.amount and comparative_at(row, at, known):
+            return Verb(RAISE, verb.places)
         found = phrase_at(row, at, known.directions)
         if found and at not in verb.places and not (prose and word.name):
             is_plain = word.text in english.PARTICLES or word.text in ("more", "another", "extra")
-            if verb.operation in (*UNDIRECTED, "allow") or not is_plain:
+            is_measured = word.text in ("up", "down") and _text_at(row, at + 1) == "to"
+            if verb.operation in (*UNDIRECTED, "allow") or is_measured or not is_plain:
                 return Verb(found[0], verb.places | set(range(at, found[1])))
     return verb
 
 
 def _is_in_a_name(row: Sequence[Word], verb: Verb, prose: bool) -> bool:
     """A command's verb may be inside a name (pg_cancel_backend), but ends none (retry_limit)."""
+    if _is_in_a_key(row, min(verb.places)):
+        return True
     if opens_name(row, verb):
         return prose
     first = min(verb.places)
     name = row[first].name
     return bool(name and "-" not in name and first and row[first - 1].name == name)
+
+
+def _is_in_a_key(row: Sequence[Word], at: int) -> bool:
+    """Nothing waits in `lock_wait_timeout = 5`."""
+    name = row[at].name
+    after = (word.stem for word in row[at + 1 :] if word.name != name or word.stem == EQUALS)
+    return bool(name) and next(after, None) == EQUALS
 
 
 def _is_noun_of_action(row: Sequence[Word], verb: Verb, known: Vocabulary) -> bool:
@@ -203,8 +232,8 @@ def read_terms(row: Sequence[Word], known: Vocabulary, prose: bool = True) -> It
     while at < len(row):
         word = row[at]
         kinds, end = phrase_at(row, at, known.kinds) or (frozenset[str](), at + 1)
-        if word.text == "my" and not phrase_at(row, at + 1, known.kinds):
-            kinds = frozenset(["personal"])
+        if word.text == "my" and _text_at(row, at + 1) not in _SHIPPED:
+            kinds = frozenset([PERSONAL])
         if word.text in english.PREPOSITIONS and not kinds and (not word.name or word.text == "to"):
             if word.text in ("to", "into", "onto"):
                 role = Role.DESTINATION
@@ -238,8 +267,8 @@ def _directed(step: Step, known: Vocabulary) -> Step:
         waited = (Term("timeout", frozenset(["timeout"]), None, Role.OBJECT),)
         is_timed = gives_time or step.operation == "wait"
         return replace(step, operation=direction, terms=waited if is_timed else step.terms)
-    if step.operation == DELETE and step.after and step.ordered and has_setting:
-        return replace(step, operation=LOWER)  # "drop the timeout to 2s"
+    if step.operation in (DELETE, STOP) and step.after and step.ordered and has_setting:
+        return replace(step, operation=LOWER)  # "drop the timeout to 2s", "take it down to 4"
     if step.operation == SCALE and not step.after:
         return replace(step, operation=RAISE)
     return step
@@ -249,7 +278,10 @@ def as_equivalent(step: Step, known: Vocabulary) -> Step:
     kinds = head_kinds(step.terms, step.ordered, known)
     objects = [t for t in step.terms if t.role is Role.OBJECT and t.kinds and not t.name]
     last = objects[-1].kinds if objects and step.ordered else frozenset()  # the redis *pods*
-    for kind in [*sorted(last), *sorted(kinds), *([ANY_SETTING] if kinds & known.settings else [])]:
+    if step.operation == SET and step.after:
+        return step  # `max_requests = 500` moves no traffic
+    is_setting = step.ordered and kinds & known.settings
+    for kind in [*sorted(last), *sorted(kinds), *([ANY_SETTING] if is_setting else [])]:
         if operation := known.equivalents.get(f"{step.operation} {kind}"):
             return replace(step, operation=operation, literal=step.operation)
     return step

@@ -30,6 +30,7 @@ class Target:
     unknown: frozenset[str]  # those that are of no kind
     qualifiers: frozenset[str]  # those that say which one of its kind
     services: frozenset[str]  # other services that it names
+    bystanders: frozenset[str]  # such kinds in its object: the *browser* cache
     value: frozenset[str]  # what it is set to, unless that is a number
 
 
@@ -53,8 +54,19 @@ def target_of(step: Step, scene: Scene, known: Vocabulary) -> Target:
         unknown=frozenset(term.stem for term in unknown if not term.describes),
         qualifiers=frozenset(term.stem for term in qualifying if step.ordered),
         services=frozenset(n for term in objects if "-" in (n := family(term.name or ""))),
+        bystanders=_bystanders(terms, head, scene),
         value=frozenset(t.name or t.stem for t in terms if t.role is Role.DESTINATION),
     )
+
+
+def _bystanders(terms: list[Term], head: frozenset[str], scene: Scene) -> frozenset[str]:
+    """Monitoring that the alert speaks of may be what is failing."""
+    modifiers = (
+        term.kinds
+        for term in terms
+        if term.stem == "my" or (term.role is not Role.DETAIL and term.stem not in scene.stems)
+    )
+    return frozenset().union(*(kinds for kinds in (head, *modifiers) if kinds <= BYSTANDERS))
 
 
 def _initials(terms: list[Term]) -> list[str]:
@@ -92,8 +104,7 @@ def are_apart(ours: Target, theirs: Target, scene: Scene, known: Vocabulary) -> 
 
 
 def _is_apart(one: Target, other: Target, scene: Scene, known: Vocabulary) -> bool:
-    about = one.head or one.kinds
-    if about and about <= BYSTANDERS and not about & other.kinds:
+    if one.bystanders - other.kinds:
         return True
     foreign = one.services - other.services - scene.names
     in_words = other.stems - set(phrase(" ".join(other.services)))
@@ -133,7 +144,7 @@ def _of_one_kind(
     is_setting = bool(particular.head & known.settings)
     if plain.head and not plain.head & known.holders:
         return Fit.TOUCH if plain.head & particular.kinds and not is_setting else Fit.CLASH
-    if particular.head & plain.kinds:
+    if particular.head & plain.kinds and not plain.unknown:
         return Fit.MATCH
     if common(plain.unknown, particular.stems):
         return Fit.TOUCH if plain.head else Fit.MATCH

@@ -15,7 +15,8 @@ BUILT_IN = Path(__file__).with_name("vocabulary.yml")
 LARGEST_FILE = 500_000  # bytes, some thirty times the built-in one
 LONGEST_COMPOUND = 24  # letters
 ANY_SETTING = "setting"
-NO_FIX = frozenset(["personal", "paperwork"])  # what is done to these kinds fixes no incident
+PERSONAL = "personal"
+NO_FIX = frozenset([PERSONAL, "paperwork"])  # what is done to these kinds fixes no incident
 
 
 class Operation(BaseModel, extra="forbid"):
@@ -111,29 +112,20 @@ class Vocabulary:
     def _parts(self, word: Word) -> list[Word]:
         """Programs and people drop separators: "purgelogs", "webpool"."""
         text, key = word.text, (word.stem,)
-        if (
-            len(text) > LONGEST_COMPOUND
-            or key in self.kinds
-            or key in self.verbs
-            or key in self.looking
-        ):
+        is_known = key in self.kinds or key in self.verbs or key in self.looking
+        if is_known or len(text) > LONGEST_COMPOUND:
             return [word]
         for cut in range(3, len(text) - 1):
             if (stem(text[:cut]), stem(text[cut:])) in self.verbs:
                 return [Word(part, stem(part), word.name) for part in (text[:cut], text[cut:])]
             opening, noun = text[:cut], text[cut:]
-            verb = next(
-                (v for v in (opening[:n] for n in range(cut, 3, -1)) if v in self.plain_verbs), ""
-            )
-            is_word = (
-                cut > 4 or verb or opening in self.plain_verbs or (stem(opening),) in self.kinds
-            )
-            is_word = is_word and (len(noun) > 3 or opening in self.plain_verbs)
-            if (
-                is_word and (stem(noun),) in self.kinds and noun != "table"
-            ):  # an ending, as in executable
-                parts = filter(None, [verb, opening.removeprefix(verb), noun])
-                return [Word(part, stem(part), None if verb else text) for part in parts]
+            is_ending = noun == "table" or noun.endswith(("ed", "ing"))  # executable, keepalived
+            if (stem(noun),) not in self.kinds or is_ending:
+                continue
+            if opening in self.plain_verbs:
+                return [Word(part, stem(part)) for part in (opening, noun)]
+            if len(noun) > 3 and (cut > 4 or (stem(opening),) in self.kinds):
+                return [Word(part, stem(part), text) for part in (opening, noun)]
         return [word]
 
     def _check_names(self, file: Sections) -> None:

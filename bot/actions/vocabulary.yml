@@ -164,6 +164,8 @@ operations:
     words: [restore, recover, put back, reinstate]
     usual: [backup, database]
     like: [roll back]
+  back up:
+    words: [back up, save, archive]
   vacuum:
     words: [vacuum, compact, defrag, defragment, optimize, optimise, repack, force merge,
       forcemerge, garbage collect]
@@ -194,7 +196,8 @@ broad: [restart, raise, lower, scale, set, add, delete, kill, stop, start, deplo
 # Words that give "set", "add" or "scale" a direction: "give it more heap" is to raise it.
 directions:
   raise: [up, more, higher, bigger, larger, longer, extra, another, additional, looser, beefier,
-    headroom, upward, double, greater, wider, deeper, fatter, unlimited, uncapped]
+    headroom, upward, double, greater, wider, deeper, fatter, unlimited, uncapped,
+    twice]
   lower: [down, less, fewer, lower, smaller, shorter, tighter, stricter, downward, half, narrower,
     slower, leaner]
   stop: [off, "false", disabled, offline]
@@ -218,7 +221,8 @@ looking: [check, double check, look, see, watch, monitor, inspect, investigate, 
   take notes, take a break, take a snapshot, pull logs, pull the logs, go through, go over, give me,
   bring in, pull in, put together, email, dm, notify, inform, announce, warn, download, plot, chart,
   tcpdump, strace, study, research, reproduce, repro, explore, browse, estimate, calculate,
-  summarize, summarise, discuss, remind, screenshot, traceroute, lookup]
+  summarize, summarise, discuss, remind, screenshot, traceroute, lookup,
+  take a thread dump, take a heap dump]
 
 # What it is done to. A word may be of several kinds.
 things:

@@ -55,6 +55,7 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _PART = re.compile(r"[A-Z]{2,}s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_ACRONYMS = re.compile(r"[A-Z]{2,}s")
 _GLUED_AMOUNT = re.compile(r"\b(Xm[xs])(?=\d)", re.IGNORECASE)  # the JVM's -Xmx4g
 
 
@@ -91,6 +92,8 @@ def _read(token: re.Match[str]) -> Iterator[Word]:
         yield Word(text, text, None, amount, _UNITS.get((token["unit"] or "").lower()))
     elif token["arrow"]:
         yield Word("to", EQUALS if text == EQUALS else "to")
+    elif _ACRONYMS.fullmatch(token[0]):
+        yield Word(text, stem(text.removesuffix("s")))
     elif "'" in text or not text.isascii() or len(parts := _PART.findall(token[0])) < 2:
         yield Word(text, stem(text))
     else:

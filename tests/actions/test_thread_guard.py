@@ -155,6 +155,43 @@ def test_a_target_needs_a_sign_and_no_denial(text, action, is_repeat):
     assert warns(text, action) is is_repeat
 
 
+@pytest.mark.parametrize(
+    ("text", "is_repeat"),
+    [
+        ("SET GLOBAL lock_wait_timeout = 180;", True),
+        ("lock_wait_timeout: 180 going out now", True),
+        ("<lock_wait_timeout>180</lock_wait_timeout>, applying", True),
+        ("resubmitting with --lock-wait-timeout 180", True),
+        ("lock_wait_timeout = 10", False),
+        ("lock_wait_timeout=50 per the config", False),
+        ("is lock_wait_timeout=180 already?", False),
+        ("don't set lock_wait_timeout=180", False),
+    ],
+)
+def test_a_config_line_is_a_proposal_when_it_goes_the_recorded_way(text, is_repeat):
+    assert warns(text, "Raised lock_wait_timeout from 50 to 120") is is_repeat
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "is_repeat"),
+    [
+        ("would a bigger pool get us through tonight?", "Doubled the connection pool", True),
+        ("more workers?", "Added workers", True),
+        ("let's throw 3x the workers at it", "Added workers", True),
+        ("taking write capacity to 100k", "Raised write capacity from 45,000 to 90,000", True),
+        ("can we stop and start it?", "Restarted photo-api", True),
+        ("shovelling the dead letters back", "Redrove the dead letters", True),
+        ("clearing my browser cache", "Flushed the cache", False),
+        ("restarting the grafana agent", "Restarted the workers", False),
+        ("we flushed the cache once and it fell over", "Flushed the cache", False),
+        ("thought about flushing the cache, decided against", "Flushed the cache", False),
+        ("taking the pool down to 4", "Raised the pool from 8 to 64", False),
+    ],
+)
+def test_hears_a_repeat_in_other_words(text, action, is_repeat):
+    assert warns(text, action) is is_repeat
+
+
 def test_an_unknown_command_is_known_by_how_it_is_invoked():
     assert warns("spooler -F --now", "Forced it through", "spooler -F")
     assert not warns("spooler -L", "Forced it through", "spooler -F")
