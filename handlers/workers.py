@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from asyncio import FIRST_COMPLETED
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -19,6 +20,10 @@ POLL_SECONDS = 1
 DRAIN_SECONDS = 7  # Docker kills at 10
 MOST_FAILURES = 5
 LONGEST_BACKOFF = 20
+# To find that nothing can start, a worker reads every waiting job. While it has work under way, it
+# rests this many times as long as that took, so that a backlog doesn't slow its own draining.
+REST_PER_LOOK = 10
+QUICK_LOOK = 0.001  # seconds; no rest is needed after one
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Worker:
         self._running: dict[asyncio.Task[None], Lease] = {}
         self._stopping = False
         self._told = False  # of a new job, so there is no need to look before claiming
+        self._look_seconds = 0.0
 
     def wake(self, kinds: set[str]) -> None:
         if not kinds.isdisjoint(self._kinds):
@@ -74,6 +80,10 @@ class Worker:
         """Start a job if one is due, and say how long to wait before looking again."""
         if len(self._running) >= self._queue.slots:
             return POLL_SECONDS
+        if self._running and self._look_seconds > QUICK_LOOK:
+            rest = min(POLL_SECONDS, REST_PER_LOOK * self._look_seconds)
+            ended, _ = await asyncio.wait(self._running, timeout=rest, return_when=FIRST_COMPLETED)
+            self._told |= bool(ended)  # the next job of its channel is free to start
         told, self._told = self._told, False
         if not told and (wait := await self._seconds_until_due()) > 0:
             return wait
@@ -89,7 +99,9 @@ class Worker:
 
     async def _seconds_until_due(self) -> float:
         async with self._ledger.read() as tx:
+            began = time.perf_counter()
             due = await tx.jobs.next_due(self._kinds, self._queue.by_channel)
+            self._look_seconds = time.perf_counter() - began
         return POLL_SECONDS if due is None else min(POLL_SECONDS, due - time.time())
 
     def _release(self, task: asyncio.Task[None]) -> None:

@@ -109,6 +109,7 @@ jobs = Table(
     Column("error", Text),
     Column("body", Text, nullable=False),
     Index("ix_jobs_queue", "state", "kind", "priority", "due_at"),
+    Index("ix_jobs_leases", "state", "kind", "leased_until"),
 )
 
 forms = Table(

@@ -10,7 +10,7 @@ from bot.jobs import EditCard, Greet
 from handlers import workers
 from handlers.workers import MOST_FAILURES, Queue, working
 from memory.errors import Unavailable
-from memory.ledger.jobs import CRASHED
+from memory.ledger.jobs import CRASHED, Jobs
 
 KILLER = """
 import asyncio, os, pathlib, signal, sys
@@ -166,3 +166,22 @@ async def test_a_job_that_outlasts_the_drain_is_kept(ledger, monkeypatch):
         await begun.wait()
     async with ledger.read() as tx:
         assert (await tx.jobs.totals(), await tx.jobs.stuck()) == ([("Greet", "waiting", 1)], [])
+
+
+async def test_a_backlog_is_not_read_through_for_each_of_its_jobs(ledger, monkeypatch):
+    monkeypatch.setattr(workers, "QUICK_LOOK", 0)
+    monkeypatch.setattr(workers, "REST_PER_LOOK", 10**6)
+    next_due, looks, taken, drained = Jobs.next_due, [], [], asyncio.Event()
+    monkeypatch.setattr(Jobs, "next_due", lambda *args: looks.append(1) or next_due(*args))
+    backlog = [EditCard(channel="storm", episode=str(number)) for number in range(50)]
+
+    async def edit(job):
+        taken.append(job.episode)
+        if len(taken) == len(backlog):
+            drained.set()
+
+    await add(ledger, *backlog)
+    async with working(ledger, [Queue({EditCard: edit}, slots=4, by_channel=True)]):
+        await asyncio.wait_for(drained.wait(), 60)
+    assert taken == [job.episode for job in backlog]
+    assert len(looks) < len(backlog) / 2

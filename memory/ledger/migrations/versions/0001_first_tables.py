@@ -89,6 +89,7 @@ def upgrade() -> None:
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
+    op.create_index("ix_jobs_leases", "jobs", ["state", "kind", "leased_until"], unique=False)
     op.create_index("ix_jobs_queue", "jobs", ["state", "kind", "priority", "due_at"], unique=False)
     op.create_table(
         "messages",
