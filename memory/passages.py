@@ -1,6 +1,7 @@
 """A record as the small pieces that Hindsight keeps, so that no two attempts share one."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from memory.hindsight import Passage
 from memory.records.incident import Attempt, Incident, Outcome
@@ -67,8 +68,12 @@ def _lines(*texts: str | None) -> str:
 
 
 def _pieces(text: str, size: int) -> Iterator[str]:
-    words = text.split()[: size * MAX_PIECES]
-    for start in range(0, len(words), size):
-        piece = " ".join(words[start : start + size])[:MAX_CHARACTERS]
-        if any(map(str.isalnum, piece)):
-            yield piece
+    """Of `size` words, or fewer where a script puts no space between them."""
+    words = text.split()
+    runs = (" ".join(words[start : start + size]) for start in range(0, len(words), size))
+    pieces = (
+        run[start : start + MAX_CHARACTERS]
+        for run in runs
+        for start in range(0, len(run), MAX_CHARACTERS)
+    )
+    return (piece for piece in islice(pieces, MAX_PIECES) if any(map(str.isalnum, piece)))

@@ -98,7 +98,7 @@ def similarities(answers: Iterable[list[Hit]], scale: Scale) -> Similarities:
                 id, similarity = key.removeprefix(_INCIDENT), scale.similarity(hit.score)
                 nearest.setdefault(id, similarity)
                 if hit.part == STORY:
-                    story[id] = similarity
+                    story.setdefault(id, similarity)
     return Similarities(story, nearest, ceiling)
 
 

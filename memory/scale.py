@@ -37,11 +37,9 @@ class Scale:
 
 async def measure_scale(hindsight: Hindsight) -> Scale:
     known = reference()
+    texts = enumerate(map(prose, known.incidents))
+    await hindsight.retain(AUDIENCE, [Passage(AUDIENCE, str(at), text) for at, text in texts])
     scores = await _scores(hindsight)
-    if not scores:
-        texts = enumerate(map(prose, known.incidents))
-        await hindsight.retain(AUDIENCE, [Passage(AUDIENCE, str(at), text) for at, text in texts])
-        scores = await _scores(hindsight)
     if len(set(scores)) < 2:
         return Scale()
     # Hindsight leaves out what scores below zero.
