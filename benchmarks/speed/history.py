@@ -1,4 +1,4 @@
-"""A history of any size, grown from the held-out companies."""
+"""Cases that nothing was tuned on, and a history of any size that begins with their incidents."""
 
 import itertools
 import json
@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-HELD_OUT = Path(__file__).parents[1] / "data" / "held-out"
+DATA = Path(__file__).parents[1] / "data"
 TEAMS = (
     "amber basil cedar delta ember fjord grove heron indigo jade kelp lotus maple nectar onyx pine"
     " quartz reef sage tundra umber violet willow xenon yarrow zephyr alder birch coral dune"
@@ -17,9 +17,9 @@ TEAMS = (
 Row = dict[str, Any]
 
 
-def rows(name: str) -> list[Row]:
-    """One of the case files, of every company."""
-    paths = sorted(HELD_OUT.glob(f"*/{name}.jsonl"))
+def rows(name: str, folder: Path = DATA / "held-out") -> list[Row]:
+    """One of the case files, of every company in the folder."""
+    paths = sorted(folder.glob(f"*/{name}.jsonl"))
     return [
         json.loads(line) | {"company": path.parent.name}
         for path in paths
@@ -29,7 +29,8 @@ def rows(name: str) -> list[Row]:
 
 def write_history(path: Path, size: int) -> None:
     """The originals, then the same troubles on other services, with other numbers and dates."""
-    originals, chance = rows("incidents"), random.Random(0)
+    originals = [row for row in rows("incidents") + rows("incidents", DATA) if row.get("service")]
+    chance = random.Random(0)
     copies = (
         _moved(row, team, chance) for team in itertools.cycle(TEAMS.split()) for row in originals
     )
