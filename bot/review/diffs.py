@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.actions.amounts import RAISE, direction_of
+from bot.actions.amounts import RAISE, direction_of, read_amounts
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import EQUALS, Word, words
 from bot.review.hunks import Hunk
-from bot.review.moves import Move, Way, duration_moves, moves
+from bot.review.moves import Move, Way, duration_moves, moves, with_amounts
 from bot.review.prose import prose_moves
 
 # A removed line and an added one are one line, edited, when they share this much of their words.
@@ -16,7 +16,7 @@ EDITED = 0.5
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--(?= )|<!--|/\*|;;|::(?= )|REM )(.*)")
 _KEY = re.compile(
-    r"""\s*(?:- |export |[sS][eE][tT] )?["']?([\w.$/\[\]-]+)["']?\s*(?::(?!=)|=|\s(?=\d))"""
+    r"""\s*(?:- |<|export |[sS][eE][tT] )?["']?([\w.$/\[\]-]+)["']?\s*(?::(?!=)|=|[\s>](?=\d))"""
 )
 _OFF = frozenset(["false", "off", "no", "none", "null", "disabled", "disable", "never", "nil"])
 _ON = frozenset(["true", "on", "yes", "enabled", "enable", "always"])
@@ -124,16 +124,18 @@ def _edit(old: Line, new: Line, known: Vocabulary) -> Iterator[Move]:
     subject = [*new.section, *new.key]
     was, now = _switch(old), _switch(new)
     if was != now and (now is False or (was is False and now)):
-        yield from moves(subject, Way.REMOVED if now is False else Way.ADDED, passage, known)
+        switched = moves(subject, Way.REMOVED if now is False else Way.ADDED, passage, known)
+        yield from with_amounts(switched, read_amounts(old.row)[1], read_amounts(new.row)[1])
         return
     gone, come = _only_in(old, new), _only_in(new, old)
     yield from moves(gone, Way.REMOVED, passage, known)
     yield from moves(come, Way.ADDED, passage, known)
     amounts = list(_moved_amounts(old.row, new.row))
-    for at, way in amounts:
+    for before, at, way in amounts:
         nearest = new.row[max(len(new.key), at - 4) : at]
         is_named = any((word.stem,) in known.kinds for word in new.key) or len(new.key) > 2
-        yield from moves([*(new.key if is_named else subject), *nearest], way, passage, known)
+        moved = moves([*(new.key if is_named else subject), *nearest], way, passage, known)
+        yield from with_amounts(moved, before, new.row[at])
         yield from duration_moves(new.row, way, passage)
     is_changed = bool(gone and come) and not amounts
     yield from moves(new.key, Way.CHANGED if is_changed else Way.UNTOUCHED, passage, known)
@@ -145,9 +147,9 @@ def _only_in(line: Line, other: Line) -> list[Word]:
     return [w for w in line.row if (w.name or w.stem) not in others and w.amount is None]
 
 
-def _moved_amounts(old: Sequence[Word], new: Sequence[Word]) -> Iterator[tuple[int, Way]]:
+def _moved_amounts(old: Sequence[Word], new: Sequence[Word]) -> Iterator[tuple[Word, int, Way]]:
     before = [word for word in old if word.amount is not None]
     after = [at for at, word in enumerate(new) if word.amount is not None]
     for word, at in zip(before, after, strict=False):
         if direction := direction_of(word, new[at]):
-            yield at, Way.RAISED if direction == RAISE else Way.LOWERED
+            yield word, at, Way.RAISED if direction == RAISE else Way.LOWERED

@@ -1,6 +1,6 @@
 """Whether the evidence for one hunk and one incident is enough to block."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from math import log1p, sqrt
@@ -8,8 +8,9 @@ from math import log1p, sqrt
 from bot.actions.vocabulary import vocabulary
 from bot.review.diffs import diff_moves
 from bot.review.hunks import Hunk
-from bot.review.mechanism import Evidence, by_subject, cause_of, mechanism_of, weigh
+from bot.review.mechanism import by_subject, cause_of, mechanism_of
 from bot.review.prose import description_moves
+from bot.review.relations import Evidence, Relation, weigh
 from bot.review.result import Finding
 from bot.triage import cite
 from memory.recall import Match
@@ -20,12 +21,14 @@ LEAST_LIKENESS = 2  # any two texts share a word
 # Longer texts share more words by chance. These are the subjects of an ordinary hunk and cause.
 USUAL_HUNK, USUAL_CAUSE = 45, 70
 
-# Log-odds that a change repeats an incident, by logistic regression on model-labelled changes.
-# `benchmarks/guards.py` shows the effect of other values.
-REPEATS, REMOVES, BRINGS, OPPOSES = 2.7, 1.7, 1.6, -4.0
-DISTANT, BEHIND = 14, 20  # for each unit of recall's score below NEAR, and below the best
+# Log-odds that a change repeats an incident, fitted to model-labelled changes with a false block
+# counted as three misses. `benchmarks/guards.py` shows the effect of other values.
+BY_DIRECTION = {Relation.REPEATS: 3.4, Relation.OPPOSES: -5.0}
+BY_MENTION = {Relation.BRINGS: 1.0, Relation.MENDS: -0.6}
+IN_PROSE = 0.5  # of that: a diff shows which way it goes, and a description is easily misread
+DISTANT, BEHIND = 7, 21  # for each unit of recall's score below NEAR, and below the best
 NEAR = 0.6  # nearer still proves nothing, as a remedy is as near to an incident as its repeat
-LIKELY_ODDS = 0.6  # above even odds, since a false block costs more than a miss
+LIKELY_ODDS = 1
 PLAIN_ODDS = 4
 
 
@@ -58,7 +61,7 @@ def suspects_of(hunk: Hunk, matches: Sequence[Match]) -> list[Suspect]:
         evidence = weigh(change, mechanism, known)
         chance = sqrt(max(1, len(change) / USUAL_HUNK) * max(1, len(mechanism.cause) / USUAL_CAUSE))
         likeness = evidence.likeness / chance
-        odds = _harm(evidence, chance) - _distance(match.score, matches[0].score)
+        odds = _harm(evidence, chance, hunk.is_diff) - _distance(match.score, matches[0].score)
         can_be_shown = evidence.signals and likeness >= LEAST_LIKENESS
         standing = _standing(odds) if can_be_shown else Standing.UNPROVEN
         strength = match.score * (1 + likeness)
@@ -66,14 +69,13 @@ def suspects_of(hunk: Hunk, matches: Sequence[Match]) -> list[Suspect]:
     return suspects
 
 
-def _harm(evidence: Evidence, chance: float) -> float:
+def _harm(evidence: Evidence, chance: float, is_diff: bool) -> float:
     """How far the change goes the way that hurt. Each further word adds less than the last."""
-    return (
-        REPEATS * log1p(evidence.repeats / chance)
-        + REMOVES * log1p(evidence.removes / chance)
-        + BRINGS * log1p(evidence.brings / chance)
-        + OPPOSES * log1p(evidence.opposes / chance)
-    )
+
+    def total(odds: Mapping[Relation, float]) -> float:
+        return sum(each * log1p(evidence.weights[by] / chance) for by, each in odds.items())
+
+    return total(BY_MENTION) + total(BY_DIRECTION) * (1 if is_diff else IN_PROSE)
 
 
 def _distance(score: float, nearest: float) -> float:

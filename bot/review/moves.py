@@ -1,7 +1,7 @@
 """What a change does to each thing that it names: the common form of diffs, prose and causes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -41,6 +41,14 @@ class Way(Enum):
     UNTOUCHED = auto()  # only the surroundings
 
 
+UNDONE = {
+    Way.RAISED: Way.LOWERED,
+    Way.LOWERED: Way.RAISED,
+    Way.ADDED: Way.REMOVED,
+    Way.REMOVED: Way.ADDED,
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Move:
     subject: str  # a stem, two neighbouring stems, or a kind of target
@@ -49,6 +57,8 @@ class Move:
     way: Way
     is_limit: bool  # to remove a limit is to raise it
     passage: str
+    before: Word | None = None  # the amounts, where the passage gives them
+    after: Word | None = None
 
 
 def moves(row: Sequence[Word], way: Way, passage: str, known: Vocabulary) -> list[Move]:
@@ -56,6 +66,10 @@ def moves(row: Sequence[Word], way: Way, passage: str, known: Vocabulary) -> lis
     names = [*(word.stem for word in row), *(subject.lstrip(":") for subject in subjects)]
     is_limit = not known.limits.isdisjoint(names)
     return [Move(*subject, way, is_limit, passage) for subject in subjects.values()]
+
+
+def with_amounts(found: Iterable[Move], before: Word | None, after: Word | None) -> list[Move]:
+    return [replace(move, before=before, after=after) for move in found]
 
 
 def duration_moves(row: Sequence[Word], way: Way, passage: str) -> list[Move]:

@@ -9,7 +9,7 @@ from bot.actions.amounts import RAISE, direction_of, read_amounts
 from bot.actions.steps import Verb, is_telling, opens_name, verb_at
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import Word, phrase_at, stem, words
-from bot.review.moves import EVERYTHING, Move, Way, duration_moves, moves
+from bot.review.moves import EVERYTHING, Move, Way, duration_moves, moves, with_amounts
 
 _CLAUSE = re.compile(
     r"[.;:!?](?:\s+|$)|\n|, | [-–—] | (?=(?:but|so|because|which|while|when|since|until|then) )"
@@ -19,7 +19,7 @@ _CLAUSE = re.compile(
 )
 _MISSING = re.compile(
     r"^instead of|\b(?:no longer|no|not|never|without|nothing|nobody|missing|lack\w*|\w+n't|"
-    r"rather than|in place of|forgot|omit\w*|left out)\b",
+    r"rather than|in place of|forgot|omit\w*|left out|lost|loses|out of|away from)\b",
     re.IGNORECASE,
 )
 _AS_IT_IS = re.compile(
@@ -41,6 +41,9 @@ _WAYS = {
     "delete": Way.REMOVED,
     "stop": Way.REMOVED,
     "skip": Way.REMOVED,
+    "kill": Way.REMOVED,
+    "revoke": Way.REMOVED,
+    "throttle": Way.LOWERED,
     "rename": Way.CHANGED,
 }
 _SWITCHES = ("chang", "switch", "set", "flip", "point", "convert", "move", "migrat")
@@ -61,10 +64,12 @@ def prose_moves(text: str, known: Vocabulary) -> list[Move]:
     found: list[Move] = []
     for clause in _clauses(text.replace("’", "'"), known):
         passage = re.sub(r"^(?:and|but|so|then|with(?! no)) ", "", clause.strip())
-        for row, way in _parts(_TIME_OF_DAY.sub("", passage), known):
+        timeless = _TIME_OF_DAY.sub("", passage)
+        amounts = read_amounts(words(timeless))
+        for row, way in _parts(timeless, known):
             if way in _WAYS.values() and _OF_A_PRONOUN.fullmatch(passage):
                 found = _with_opening(found, way)
-            found += moves(row, way, passage, known)
+            found += with_amounts(moves(row, way, passage, known), *amounts)
             found += duration_moves(words(passage), way, passage)
     # "Deletes all the rows" removes the rows, and not the "all".
     return [replace(m, way=Way.INVOLVED) if m.subject == EVERYTHING else m for m in found]

@@ -132,6 +132,17 @@ async def test_more_of_the_culprit_is_blocked_and_less_is_not(memory, text, inci
     assert (await review(memory, text, None, PUBLIC)).incidents == incidents
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_blocked"),
+    [(65536, 2048, True), (65536, 512, True), (2048, 65536, False)],
+)
+async def test_a_move_toward_the_value_that_hurt_is_blocked(memory, before, after, is_blocked):
+    trigger = "The new unit template had LimitNOFILE=1024"
+    await teach(memory, EXPIRED, Incident(id="INC-5", title="Out of descriptors", trigger=trigger))
+    change = f"-LimitNOFILE={before}\n+LimitNOFILE={after}"
+    assert (await review(memory, change, None, PUBLIC)).incidents == ["INC-5"] * is_blocked
+
+
 async def test_finds_one_hunk_in_a_large_diff(memory):
     await teach(memory, RETRY_STORM)
     noise = [f"--- a/ui/{n}.css\n+++ b/ui/{n}.css\n-margin: 1px\n+margin: 2px\n" for n in range(60)]
