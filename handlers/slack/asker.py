@@ -10,7 +10,7 @@ from typing import Any
 from slack_bolt.async_app import AsyncBoltContext
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from handlers.slack.api import call
+from handlers.slack.api import Rejected, call
 from handlers.slack.blocks import Block, Page, modal, section
 from handlers.slack.workspace import Workspace
 from memory.errors import Refused, Unavailable
@@ -96,11 +96,18 @@ class Asker:
         )
         return str((await call(request, "view"))["view"]["id"])
 
+    async def _update(self, id: str, view: Block) -> None:
+        try:
+            await call(self.workspace.slack.client.views_update(view_id=id, view=view))
+        except Rejected as error:
+            if error.code != "not_found":  # they closed it meanwhile
+                raise
+
     async def show(self, view: Block) -> None:
         """Open a modal, or replace the one that the click came from."""
         id = self.body["view"]["id"] if self.in_modal else await self._placeholder_id()
         if id:
-            await call(self.workspace.slack.client.views_update(view_id=id, view=view))
+            await self._update(id, view)
         elif "trigger_id" in self.body:
             await self._open(view)
         else:
@@ -110,7 +117,7 @@ class Asker:
         """Answer privately, where they are. An open form stays beneath."""
         slack, view = self.workspace.slack, modal("Hotstove", page.blocks)
         if id := await self._placeholder_id():
-            await call(slack.client.views_update(view_id=id, view=view))
+            await self._update(id, view)
         elif await self._told_in_thread(page):
             return
         elif self.body.get("response_url"):

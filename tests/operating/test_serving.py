@@ -59,7 +59,7 @@ async def test_metrics_count_a_card_and_name_nothing(hotstove):
 async def test_sigterm_answers_a_form_that_is_being_saved(hotstove, ledger):
     process, person = await hotstove.serve(), hotstove.on_call
     await person.click(await hotstove.card(hotstove.fire()), "Resolve & teach")
-    await hotstove.slack.until(lambda: person.modal)
+    await hotstove.slack.until(lambda: person.modal and "Root cause" in text_of(person.modal))
     hotstove.slack.delivery.ack_seconds = 30
     async with ledger.write():  # the bot can't save until this ends
         saving = asyncio.create_task(person.submit({"root_cause": "Logs filled it"}))

@@ -15,7 +15,7 @@ from bot.importing import import_paths
 from handlers.demo.demo import HISTORY
 from handlers.service import serving
 from handlers.settings import Settings
-from handlers.slack import api
+from handlers.slack import api, asker
 from handlers.slack.commands.dispatch import ON_ITS_WAY
 from handlers.slack.manifest import manifest
 from hotstove_sandbox import Sandbox
@@ -145,6 +145,7 @@ class Team:
 @pytest.fixture
 async def team(request, tmp_path, hindsight_address, monkeypatch):
     team = Team(tmp_path, hindsight_address)
+    monkeypatch.setattr(asker, "PATIENCE_SECONDS", 60)  # or a busy machine shows placeholders
     if not request.node.get_closest_marker("paced"):
         team.slack.faults.rate_limits = False
         for rate in ("POST_RATE", "CALL_RATE"):

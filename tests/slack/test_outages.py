@@ -72,7 +72,12 @@ async def test_a_lesson_that_cannot_be_stored_keeps_its_form(team):
     assert (await team.bot.ledger.library()).everything()[0].root_cause == "A bad font"
 
 
-async def test_a_form_that_is_slow_to_build_opens_after_its_trigger_has_expired(team):
+@pytest.fixture
+def impatient(team, monkeypatch):
+    monkeypatch.setattr("handlers.slack.asker.PATIENCE_SECONDS", 0)
+
+
+async def test_a_form_that_is_slow_to_build_opens_after_its_trigger_has_expired(team, impatient):
     card = await team.card(team.fire(*NEW))
     await team.idle()
     async with team.bot.ledger.write():  # the form waits for its turn
@@ -81,7 +86,18 @@ async def test_a_form_that_is_slow_to_build_opens_after_its_trigger_has_expired(
     assert await team.slack.until(lambda: "Root cause" in text_of(team.on_call.modal))
 
 
-async def test_a_failure_takes_the_place_of_a_form_that_was_on_its_way(team):
+async def test_closing_a_form_that_was_on_its_way_is_no_failure(team, impatient):
+    card = await team.card(team.fire(*NEW))
+    await team.idle()
+    async with team.bot.ledger.write():
+        await team.open(card, "Resolve & teach")
+        await team.on_call.close_modal()
+    await team.slack.until(lambda: team.slack.calls_to("views.update"))
+    await team.stop()  # which waits for the listener
+    assert team.on_call.ephemerals == []
+
+
+async def test_a_failure_takes_the_place_of_a_form_that_was_on_its_way(team, impatient):
     card = await team.card(team.fire(*NEW))
     await team.idle()
     async with team.bot.ledger.database.exclusive() as connection:
