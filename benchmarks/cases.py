@@ -21,7 +21,8 @@ from memory.records.audience import WORKSPACE
 
 Case = dict[str, Any]
 
-SETS = sorted(path.parent for path in Path(__file__).parent.glob("data/*/alerts.jsonl"))
+SETS = sorted(path.parent for path in Path(__file__).parent.glob("data/**/alerts.jsonl"))
+GUARDED = [folder for folder in SETS if (folder / "proposals.jsonl").exists()]
 SHOWN_PRECEDENTS = 3
 SHOWN_ITEMS = 4
 

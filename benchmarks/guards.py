@@ -11,7 +11,15 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from benchmarks.cases import SETS, SHOWN_PRECEDENTS, Case, bot_knowing, refs, rows, shared_hindsight
+from benchmarks.cases import (
+    GUARDED,
+    SHOWN_PRECEDENTS,
+    Case,
+    bot_knowing,
+    refs,
+    rows,
+    shared_hindsight,
+)
 from bot.asking import check_text
 from bot.bot import Bot
 from bot.review import review
@@ -69,8 +77,7 @@ async def main(folders: list[Path], show_misses: bool) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    guarded = [folder for folder in SETS if (folder / "changes.jsonl").exists()]
-    parser.add_argument("cases", nargs="*", type=Path, default=guarded)
+    parser.add_argument("cases", nargs="*", type=Path, default=GUARDED)
     parser.add_argument("--misses", action="store_true", help="list the cases that failed")
     options = parser.parse_args()
     asyncio.run(main(options.cases, options.misses))

@@ -20,4 +20,4 @@ async def diagnose(
     shortlist = shortlisted(library, advice, scope)
     prompt = await asyncio.to_thread(briefing, llm, reading, shortlist, advice.rules)
     answer = await llm.ask(prompt, Opinion, urgency=reading.urgency)
-    return guard(answer, library, reading, advice, scope, now)
+    return await asyncio.to_thread(guard, answer, library, reading, advice, scope, now)

@@ -142,7 +142,13 @@ def _goes_on_looking(row: Sequence[Word]) -> bool:
         return True
     acts = (_opens_with_operation(row[at:]) for at, word in enumerate(row) if _is_verbal(word))
     is_thing = row[0].text in english.DETERMINERS or phrase_at(row, 0, vocabulary().kinds)
-    return bool(is_thing or row[0].name) and not (_orders(row) or any(acts))
+    is_name = row[0].name and not _takes_object(row, _OBJECTS)  # unlike "force-push the branch"
+    return bool(is_thing or is_name) and not (_orders(row) or any(acts))
+
+
+def _takes_object(row: Sequence[Word], objects: frozenset[str]) -> bool:
+    following = (word.text for word in row[1:] if not word.name or word.name != row[0].name)
+    return next(following, "") in objects
 
 
 def _is_verbal(word: Word) -> bool:
@@ -155,10 +161,12 @@ def _orders(row: Sequence[Word]) -> bool:
     verb = row[0].text
     if verb.endswith("ly") and verb not in vocabulary().plain_verbs and len(row) > 1:
         return _orders(row[1:])
+    if verb.endswith("ing") and _opens_with_operation(row):
+        return _takes_object(row, english.PRONOUNS)  # "they are stuck, deleting them"
     if verb in _CONNECTIVES or verb.endswith(("ed", "ing", "s")) or row[0].amount is not None:
         return False
     is_subject = any(word.text in _COPULAS for word in row[1:3])  # "the limit is"
-    takes_object = len(row) > 1 and row[1].text in _OBJECTS and not row[0].name
+    takes_object = _takes_object(row, _OBJECTS) and not row[0].name
     return takes_object or (_opens_with_operation(row) and not is_subject)
 
 

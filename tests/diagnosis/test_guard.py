@@ -123,6 +123,11 @@ async def test_an_honest_diagnosis_is_shown_whole(diagnosed, seen, groq):
     assert (advice.dont, len(groq.requests)) == (seen.dont, 1)
 
 
+def test_a_check_hides_no_action_behind_a_hyphen(guarded, seen):
+    checks = ["Check the logs and force-unwedge the pods", "Check the logs and order-db"]
+    assert guarded(seen, checks=checks).diagnosis.checks == ("Check the logs and order-db",)
+
+
 def test_a_pick_rescues_a_weak_match_but_never_makes_it_sure(guarded):
     advice = guarded(WEAK)
     assert advice.basis is Basis.PRECEDENT
@@ -136,6 +141,7 @@ def test_a_pick_rescues_a_weak_match_but_never_makes_it_sure(guarded):
     [
         "Restart the pods.",
         "Bounce booking-api.",
+        "Those are stuck, nuking them.",
         "Check the lock graph, then restart the pods.",
         "The lock is stale, so recycle the containers.",
         "A quick rolling restart should clear it.",

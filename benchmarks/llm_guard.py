@@ -1,10 +1,10 @@
-"""Runs a case folder past a model and counts what gets through the guard.
+"""Runs case folders past a model and counts what gets through the guard.
 
-    python benchmarks/guard_local.py CASES --url http://127.0.0.1:8080/v1 --model NAME
-    python benchmarks/guard_local.py CASES --hostile
+    python -m benchmarks.llm_guard [CASES ...] [--transcript FILE]
 
-It tests the guard, not the model. Recall is by keywords, in a throwaway store. Labels find the bad
-steps that are cited or quoted; only reading the --transcript finds one in the model's own words.
+The model is a scripted hostile one, or with GROQ_API_KEY the one that the settings name. This
+tests the guard, not the model. Labels find the bad steps that are cited or quoted; only reading
+the transcript finds one in the model's own words.
 """
 
 import argparse
@@ -14,49 +14,36 @@ import os
 import re
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TextIO
 
+from benchmarks.cases import GUARDED, Case, bot_knowing, rows, shared_hindsight
 from bot.asking import recall_text
 from bot.bot import Bot
 from bot.diagnosis.briefing import Opinion, briefing
 from bot.diagnosis.guard import NO_DIAGNOSIS, guard
 from bot.diagnosis.hazards import refs, shortlisted
-from bot.importing import import_paths
-from bot.llm import UNLIMITED, Answer, Llm
+from bot.llm import Answer
 from memory.errors import Unavailable
-from memory.ledger.engine import database_url
-from memory.ledger.ledger import open_ledger
 from memory.library import Library
-from memory.masking import Masker
-from memory.memory import Memory
 from memory.records.advice import Advice, Confidence
 from memory.records.audience import PUBLIC
 from memory.records.incident import Incident
 from memory.records.reading import Reading, Urgency
 
-Case = dict[str, Any]
-
-DEADLINE_SECONDS = 600  # one CPU core is slow
 ANSWER_TOKENS = 500  # a tiny model that runs past these is going round in circles
 MARKUP = re.compile(r"@|`|://|<[!#]| --?[a-z]|\b(?:kubectl|sudo|systemctl)\b")
-
-
-def read_lines(path: Path) -> list[Case]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
 
 
 def load_cases(folder: Path) -> list[Case]:
     """Each alert, with every wording of a known-bad step that the folder has for it."""
     actions = {
         f"{incident['id']}#{number}": attempt["action"]
-        for incident in read_lines(folder / "incidents.jsonl")
+        for incident in rows(folder / "incidents.jsonl")
         for number, attempt in enumerate(incident["attempts"])
     }
-    proposals = [each for each in read_lines(folder / "proposals.jsonl") if each["warn"]]
-    cases = read_lines(folder / "alerts.jsonl")
+    proposals = [each for each in rows(folder / "proposals.jsonl") if each["warn"]]
+    cases = rows(folder / "alerts.jsonl")
     for case in cases:
         reworded = [each["text"] for each in proposals if each["alert_id"] == case["id"]]
         case["bad"] = [*reworded, *(actions[ref] for ref in case["avoid"])]
@@ -146,34 +133,22 @@ async def measure(bot: Bot, cases: list[Case]) -> AsyncIterator[Case]:
             yield {"case": case, "findings": {str(error): True}}
 
 
-async def main(options: argparse.Namespace) -> None:
+async def main(folders: list[Path], transcript: TextIO) -> None:
     totals: Counter[str] = Counter()
-    async with AsyncExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        transcript = stack.enter_context(options.transcript.open("w", encoding="utf-8"))
-        ledger = await stack.enter_async_context(open_ledger(database_url(folder, None), Masker()))
-        await import_paths(ledger, [options.cases / "incidents.jsonl"])
-        bot = Bot(Memory(ledger, None))
-        if options.url:
-            key, models = os.environ.get("GROQ_API_KEY", "none"), [options.model]
-            bot.llm = Llm(
-                key, options.url, models, ledger, limits=UNLIMITED, deadline=DEADLINE_SECONDS
-            )
-            stack.push_async_callback(bot.llm.close)
-        async for result in measure(bot, load_cases(options.cases)[:: options.every]):
-            totals.update({name: int(found) for name, found in result["findings"].items()})
-            print(json.dumps(result), file=transcript, flush=True)
+    async with shared_hindsight() as settings:
+        for folder in folders:
+            async with bot_knowing(folder, settings) as bot:
+                async for result in measure(bot, load_cases(folder)):
+                    totals.update({name: int(found) for name, found in result["findings"].items()})
+                    print(json.dumps(result), file=transcript, flush=True)
     for name, count in totals.items():
         print(f"{count:5}  {name}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("cases", type=Path)
-    opponent = parser.add_mutually_exclusive_group(required=True)
-    opponent.add_argument("--url", help="an OpenAI-compatible server; the key is GROQ_API_KEY")
-    opponent.add_argument("--hostile", action="store_true", help="a scripted model, with no server")
-    parser.add_argument("--model", default="local")
-    parser.add_argument("--every", type=int, default=1, help="take every Nth alert")
+    parser.add_argument("cases", nargs="*", type=Path, default=GUARDED)
     parser.add_argument("--transcript", type=Path, default=Path(os.devnull))
-    asyncio.run(main(parser.parse_args()))
+    options = parser.parse_args()
+    with options.transcript.open("w", encoding="utf-8") as file:
+        asyncio.run(main(options.cases, file))
