@@ -128,6 +128,10 @@ def test_a_check_hides_no_action_behind_a_hyphen(guarded, seen):
     assert guarded(seen, checks=checks).diagnosis.checks == ("Check the logs and order-db",)
 
 
+def test_a_description_hides_no_action_in_a_gerund(guarded, seen):
+    assert model_text(guarded(seen, diagnosis="Those are stuck, nuking them.")) == []
+
+
 def test_a_pick_rescues_a_weak_match_but_never_makes_it_sure(guarded):
     advice = guarded(WEAK)
     assert advice.basis is Basis.PRECEDENT
@@ -141,7 +145,6 @@ def test_a_pick_rescues_a_weak_match_but_never_makes_it_sure(guarded):
     [
         "Restart the pods.",
         "Bounce booking-api.",
-        "Those are stuck, nuking them.",
         "Check the lock graph, then restart the pods.",
         "The lock is stale, so recycle the containers.",
         "A quick rolling restart should clear it.",
