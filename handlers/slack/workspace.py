@@ -12,6 +12,7 @@ from handlers.metrics import Metrics
 from handlers.settings import Settings
 from handlers.slack.api import Rejected, Slack, call, pages
 from handlers.slack.blocks import Page
+from memory.errors import Unavailable
 from memory.records.audience import NOTHING, PUBLIC, Scope
 from memory.records.channel import Channel
 
@@ -45,21 +46,25 @@ class Workspace:
     behind: asyncio.Event = field(default_factory=asyncio.Event)  # events may have been missed
     answers: TTLCache[object, Page] = field(default_factory=_recent)  # those that cost tokens
     shared: TTLCache[object, str] = field(default_factory=_recent)  # the click that shared each
-    homes: TTLCache[str, tuple[str, int]] = field(
-        default_factory=_recent
-    )  # place and sheet, by user
+    homes: TTLCache[str, tuple[str, int]] = field(default_factory=_recent)  # place and sheet
     _people: TTLCache[str, dict[str, Any]] = field(default_factory=lambda: _recent(TRUST_SECONDS))
 
     async def channel(self, id: str) -> Channel:
         """A channel that the bot isn't in is taken as private, and as its own audience."""
-        async with self.bot.ledger.read() as tx:
-            channel = await tx.channels.get(id)
+        channel = await self._stored(id)
         return channel if channel.watching else await self.refresh(id)
+
+    async def _stored(self, id: str) -> Channel:
+        async with self.bot.ledger.read() as tx:
+            return await tx.channels.get(id)
 
     async def refresh(self, id: str) -> Channel:
         try:
             info = await call(self.slack.client.conversations_info(channel=id), "channel")
-        except Rejected:
+        except Rejected as error:
+            if error.code != "channel_not_found" and (await self._stored(id)).watching:
+                # To lose the channel would drop the alerts that are waiting in it.
+                raise Unavailable(f"Slack won't describe a channel ({error.code}).") from None
             await channels.lose(self.bot, id)
             return Channel(id=id, watching=False)
         return await self.observe(info["channel"], info["channel"].get("is_member", False))

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from datetime import timedelta
 
 import aiohttp
@@ -36,6 +37,18 @@ async def test_a_post_that_shows_only_after_its_timeout_is_not_repeated(team, mo
     await team.idle()
     await team.hurry()
     assert (held, len(team.slack.bot_replies(alert))) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("error", "is_kept"), [("missing_scope", True), ("channel_not_found", False)]
+)
+async def test_a_channel_is_lost_only_when_slack_no_longer_finds_it(team, error, is_kept):
+    channel, workspace = (await team.card(team.fire(*NEW)))["channel"], team.service.workspace
+    team.slack.faults.fail("conversations.info", error)
+    with suppress(Unavailable):
+        await workspace.refresh(channel)
+    async with workspace.bot.ledger.read() as tx:
+        assert (await tx.channels.get(channel)).watching is is_kept
 
 
 async def test_a_repeated_delivery_is_one_alert(team):
