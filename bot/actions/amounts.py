@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
+from bot.actions.vocabulary import LOWER, RAISE
 from bot.actions.words import Word
-
-RAISE, LOWER = "raise", "lower"
 
 KILO, MEGA = 1e3, 1e6
 FEWEST_MILLICORES = 100  # beside a bare number, 500m is half a core, but 45m is minutes

@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from bot.actions import english
-from bot.actions.steps import Role, Step, Term, only_looks, read_step, verb_at
+from bot.actions.objects import Role, Term
+from bot.actions.steps import Step, read_step
+from bot.actions.verbs import only_looks, verb_at
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import phrase_at, words
 

@@ -30,6 +30,12 @@ AUXILIARIES = MODALS | word_set(
     "is are was were isn't aren't wasn't weren't has hasn't have haven't had does doesn't did "
     "didn't"
 )
+# After one of these, the words before it were a subject: "the rollback *took* ages".
+PREDICATES = AUXILIARIES | word_set(
+    "looks look seems seem shows says said keeps kept takes took made makes helped helps worked "
+    "works failed fails finished completed succeeded started happened went got gets caused causes "
+    "means broke fixed stays remains belongs"
+)
 # Verbs that only carry another: "ran a failover", "tried restarting".
 LIGHT_VERBS = word_set(
     "do run tri attempt perform execut trigger forc initi hit appli begin ask tell request"

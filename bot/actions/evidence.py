@@ -3,7 +3,8 @@
 import re
 
 from bot.actions.commands import is_command
-from bot.actions.mood import Mood, is_past
+from bot.actions.cues import is_past
+from bot.actions.mood import Mood
 from bot.actions.pastes import Origin, lines
 from bot.actions.speech import read_line
 from bot.actions.vocabulary import Vocabulary, vocabulary

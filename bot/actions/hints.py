@@ -5,9 +5,11 @@ and then asks only that nothing earlier makes it a report, a refusal or a machin
 """
 
 from bot.actions import english
-from bot.actions.mood import NEGATION, TRENDS, Mood, in_context
-from bot.actions.steps import SET, only_looks, verb_at
-from bot.actions.vocabulary import NO_FIX, Vocabulary
+from bot.actions.cues import NEGATION
+from bot.actions.mood import Mood, in_context
+from bot.actions.openings import TRENDS
+from bot.actions.verbs import only_looks, verb_at
+from bot.actions.vocabulary import NO_FIX, SET, Vocabulary
 from bot.actions.words import Word, phrase, words
 
 LONGEST_LEAD = 10  # words

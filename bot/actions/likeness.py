@@ -3,11 +3,11 @@
 from dataclasses import replace
 from enum import Enum, IntEnum, auto
 
-from bot.actions.amounts import LOWER, RAISE, direction_of
+from bot.actions.amounts import direction_of
 from bot.actions.scene import Scene
-from bot.actions.steps import SCALE, SET, Step
+from bot.actions.steps import Step
 from bot.actions.targets import Fit, Target, fit, target_of
-from bot.actions.vocabulary import vocabulary
+from bot.actions.vocabulary import LOWER, RAISE, SCALE, SET, vocabulary
 from bot.actions.words import Word, common
 
 # Wordings that the vocabulary can't place are one action when they share this much of the shorter.

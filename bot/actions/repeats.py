@@ -7,7 +7,6 @@ operation that the words leave open needs a word of the record that no other act
 import re
 from collections.abc import Set
 
-from bot.actions.amounts import LOWER, RAISE
 from bot.actions.likeness import (
     Kinship,
     Likeness,
@@ -16,11 +15,12 @@ from bot.actions.likeness import (
     lacks_direction,
     operation_of,
 )
+from bot.actions.objects import Role
 from bot.actions.sameness import Action, step_pairs, text_of
 from bot.actions.scene import Scene
-from bot.actions.steps import SCALE, SET, Role, Step
+from bot.actions.steps import Step
 from bot.actions.targets import Target, are_apart, target_of
-from bot.actions.vocabulary import Vocabulary, vocabulary
+from bot.actions.vocabulary import LOWER, RAISE, SCALE, SET, Vocabulary, vocabulary
 from bot.actions.words import common, phrase
 
 # These are done to settings, and never to machines.
@@ -44,7 +44,7 @@ def _repeats(said: Step, recorded: Step, scene: Scene, elsewhere: Set[str]) -> L
     known, proved = vocabulary(), compare(said, recorded, scene)
     ours, theirs = target_of(said, scene, known), target_of(recorded, scene, known)
     kinship = kinship_of(said, recorded, scene)
-    is_unknown_command = said.operation is None and not said.ordered  # it may only read
+    is_unknown_command = said.operation is None and not said.prose  # it may only read
     if (
         proved is Likeness.SAME
         or kinship is Kinship.OTHER
@@ -86,7 +86,7 @@ def _clash(ours: Target, theirs: Target, unsaid: Set[str] = frozenset()) -> bool
 def _is_familiar(said: Step, stems: Set[str], kinds: Set[str], scene: Scene) -> bool:
     """Whether its object has only words that the record, the alert or the precedents have."""
     heard = scene.stems | scene.service_stems | stems
-    return not said.ordered or all(
+    return not said.prose or all(
         term.describes or term.kinds & kinds or common(term.stem.split(), heard)
         for term in said.terms
         if term.role is Role.OBJECT and not scene.owns(term)

@@ -8,19 +8,12 @@ from itertools import chain, product
 from bot.actions.commands import command_steps, is_command
 from bot.actions.english import ASKING, LIGHT_VERBS
 from bot.actions.likeness import Likeness, compare
+from bot.actions.objects import Role
 from bot.actions.scene import Scene, scene_of
 from bot.actions.speech import Proposal, clauses
-from bot.actions.steps import (
-    SCALE,
-    SET,
-    Role,
-    Step,
-    as_equivalent,
-    only_looks,
-    read_step,
-    verb_at,
-)
-from bot.actions.vocabulary import Vocabulary, vocabulary
+from bot.actions.steps import Step, as_equivalent, read_step
+from bot.actions.verbs import only_looks, verb_at
+from bot.actions.vocabulary import SCALE, SET, Vocabulary, vocabulary
 from bot.actions.words import words
 from memory.records.incident import Attempt
 

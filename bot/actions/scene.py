@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.actions.steps import SCALE, Step, Term
-from bot.actions.vocabulary import Vocabulary
+from bot.actions.objects import Term
+from bot.actions.steps import Step
+from bot.actions.vocabulary import SCALE, Vocabulary
 from bot.actions.words import Word, phrase, words
 
 LONGEST_ALERT = 20_000  # characters

@@ -11,11 +11,14 @@ from functools import lru_cache
 from bot.actions import english
 from bot.actions.assignments import assignments
 from bot.actions.commands import command_steps, find_commands, is_command
+from bot.actions.cues import COMMAND
 from bot.actions.hints import floated_action
-from bot.actions.mood import COMMAND, PREDICATES, Mood, read_mood
+from bot.actions.mood import Mood, read_mood
+from bot.actions.objects import head_kinds, is_telling
 from bot.actions.pastes import Origin, lines
-from bot.actions.steps import SET, head_kinds, is_telling, read_step, verb_at
-from bot.actions.vocabulary import NO_FIX, Vocabulary, vocabulary
+from bot.actions.steps import read_step
+from bot.actions.verbs import verb_at
+from bot.actions.vocabulary import NO_FIX, SET, Vocabulary, vocabulary
 from bot.actions.words import words
 
 LONGEST_CLAUSE = 400  # characters; what runs longer without a pause is a paste, not speech
@@ -157,7 +160,7 @@ def _could_fix(clause: Clause, known: Vocabulary) -> bool:
     row = known.spell_out(words(clause.action))
     step = read_step(row, known)
     is_empty = step.operation in (SET, None) and not step.terms and not clause.about
-    head = head_kinds(step.terms, step.ordered, known)
+    head = head_kinds(step.terms, step.prose, known)
     return bool(row) and not is_empty and not (head and head <= NO_FIX)
 
 
@@ -208,7 +211,7 @@ def _starts_action(text: str, known: Vocabulary) -> bool:
 def _subject(clause: str, known: Vocabulary) -> str:
     """What a clause is about: the targets that it names before its verb, or else its first noun."""
     row = words(clause)
-    end = next((at for at, word in enumerate(row) if word.text in PREDICATES), len(row))
+    end = next((at for at, word in enumerate(row) if word.text in english.PREDICATES), len(row))
     if row and row[0].text in ("i", "we", "there"):
         return " ".join(word.text for word in row[end + 1 : end + 6] if is_telling(word))
     named = [w.name or w.text for w in row[:end] if w.name or (w.stem,) in known.kinds]

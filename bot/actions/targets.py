@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
+from bot.actions.objects import Role, Term, head_kinds
 from bot.actions.scene import Scene, family
-from bot.actions.steps import SCALE, Role, Step, Term, head_kinds
-from bot.actions.vocabulary import NO_FIX, Vocabulary
+from bot.actions.steps import Step
+from bot.actions.vocabulary import NO_FIX, SCALE, Vocabulary
 from bot.actions.words import common, phrase
 
 # Responders handle these beside the fix: restarting a dashboard is not restarting the service.
@@ -41,8 +42,8 @@ def target_of(step: Step, scene: Scene, known: Vocabulary) -> Target:
     objects = [term for term in terms if term.role is Role.OBJECT]
     telling = [term for term in terms if not term.kinds & known.holders]
     # Once a command has named the service, its other words are only syntax.
-    unknown = [] if names_own and not step.ordered else [t for t in objects if not t.kinds]
-    head = head_kinds(objects if names_own and step.ordered else terms, step.ordered, known)
+    unknown = [] if names_own and not step.prose else [t for t in objects if not t.kinds]
+    head = head_kinds(objects if names_own and step.prose else terms, step.prose, known)
     end = max((at for at, term in enumerate(objects) if term.kinds & head), default=len(objects))
     named = [t for at, t in enumerate(objects) if at < end or t.name]
     qualifying = [t for t in named if not t.kinds & (head | known.holders) and not t.describes]
@@ -52,7 +53,7 @@ def target_of(step: Step, scene: Scene, known: Vocabulary) -> Target:
         stems=frozenset([*(s for term in telling for s in term.stem.split()), *_initials(objects)]),
         object=frozenset(s for t in telling if t.role is Role.OBJECT for s in t.stem.split()),
         unknown=frozenset(term.stem for term in unknown if not term.describes),
-        qualifiers=frozenset(term.stem for term in qualifying if step.ordered),
+        qualifiers=frozenset(term.stem for term in qualifying if step.prose),
         services=frozenset(n for term in objects if "-" in (n := family(term.name or ""))),
         bystanders=_bystanders(terms, head, scene),
         value=frozenset(t.name or t.stem for t in terms if t.role is Role.DESTINATION),

@@ -14,6 +14,10 @@ from memory.errors import Refused
 BUILT_IN = Path(__file__).with_name("vocabulary.yml")
 LARGEST_FILE = 500_000  # bytes, some thirty times the built-in one
 LONGEST_COMPOUND = 24  # letters
+
+# The operations and kinds that the code itself reasons about.
+RAISE, LOWER, SCALE, SET = "raise", "lower", "scale", "set"
+ADD, DELETE, STOP = "add", "delete", "stop"
 ANY_SETTING = "setting"
 PERSONAL = "personal"
 NO_FIX = frozenset([PERSONAL, "paperwork"])  # what is done to these kinds fixes no incident
@@ -90,6 +94,10 @@ class Vocabulary:
         self.equivalents.update(file.equivalents)
         self.programs.update((program, kind) for kind, program in _pairs(file.programs))
         self._check_names(file)
+
+    def kinds_at(self, row: Sequence[Word], at: int) -> tuple[frozenset[str], int]:
+        """The kinds of the target that is named here, if one is, and where its name ends."""
+        return phrase_at(row, at, self.kinds) or (frozenset(), at + 1)
 
     def spell_out(self, row: Sequence[Word]) -> list[Word]:
         """The words with idioms made plain, and with run-together words taken apart."""

@@ -68,6 +68,10 @@ class Word:
     unit: float | None = None  # in seconds or bytes
 
     @property
+    def is_past_form(self) -> bool:
+        return self.text.endswith("ed") or self.text in IRREGULAR
+
+    @property
     def is_time(self) -> bool:
         """A bare "m" may as well be megabytes or millicores."""
         return self.unit in (0.001, 1, 60, 3600) and not self.text.endswith("m")
@@ -116,6 +120,10 @@ def common(ours: Iterable[str], theirs: Iterable[str]) -> set[str]:
 
 def _is_short_for(short: str, long: str) -> bool:
     return long.startswith(short) and (len(short) >= SHORTEST_CLIPPING or long == f"{short}s")
+
+
+def text_at(row: Sequence[Word], at: int) -> str:
+    return row[at].text if at < len(row) else ""
 
 
 def phrase_at(row: Sequence[Word], at: int, known: Mapping[Phrase, T]) -> tuple[T, int] | None:

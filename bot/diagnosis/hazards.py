@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from bot.actions import Proposal
 from bot.actions.likeness import Likeness
+from bot.actions.objects import head_kinds
 from bot.actions.sameness import Action, likeness, readings
 from bot.actions.scene import Scene, scene_of
 from bot.actions.speech import refused_actions
-from bot.actions.steps import Step, head_kinds
+from bot.actions.steps import Step
 from bot.actions.vocabulary import vocabulary
 from bot.triage import cite
 from memory.library import Library
@@ -94,7 +95,7 @@ def _steps(actions: Iterable[Action]) -> list[Step]:
 
 def _target(step: Step) -> frozenset[str]:
     known = vocabulary()
-    kinds = head_kinds(step.terms, step.ordered, known)
+    kinds = head_kinds(step.terms, step.prose, known)
     usual = known.usual.get(step.operation or "", frozenset())
     names = {term.name for term in step.terms if term.name}
     return (kinds if kinds - usual else usual) | names

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from bot.actions import english, proposed_actions
 from bot.actions.sameness import Action, readings
-from bot.actions.steps import SCALE, SET, opens_name, verb_at
-from bot.actions.vocabulary import vocabulary
+from bot.actions.verbs import opens_name, verb_at
+from bot.actions.vocabulary import SCALE, SET, vocabulary
 from bot.actions.words import Word, phrase_at, words
 
 # Narrower than the vocabulary's "looking": to test, dump or page something has effects.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.actions.amounts import RAISE, direction_of, read_amounts
-from bot.actions.vocabulary import Vocabulary
+from bot.actions.amounts import direction_of, read_amounts
+from bot.actions.vocabulary import RAISE, Vocabulary
 from bot.actions.words import EQUALS, Word, words
 from bot.review.hunks import Hunk
 from bot.review.moves import Move, Way, duration_moves, moves, with_amounts

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from bot.actions import english
-from bot.actions.steps import is_telling
+from bot.actions.objects import is_telling
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import Word, phrase, phrase_at
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.actions import english
-from bot.actions.amounts import RAISE, direction_of, read_amounts
-from bot.actions.steps import Verb, is_telling, opens_name, verb_at
-from bot.actions.vocabulary import Vocabulary
+from bot.actions.amounts import direction_of, read_amounts
+from bot.actions.objects import is_telling
+from bot.actions.verbs import Verb, opens_name, verb_at
+from bot.actions.vocabulary import RAISE, Vocabulary
 from bot.actions.words import Word, phrase_at, stem, words
 from bot.review.moves import EVERYTHING, Move, Way, duration_moves, moves, with_amounts
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from bot.actions.amounts import LOWER, RAISE, direction_of
-from bot.actions.vocabulary import Vocabulary
+from bot.actions.amounts import direction_of
+from bot.actions.vocabulary import LOWER, RAISE, Vocabulary
 from bot.review.mechanism import Mechanism, Subjects
 from bot.review.moves import DURATION, UNDONE, WORD, Move, Way
 from bot.review.result import Signal

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.actions import Proposal, proposed_actions, shares_action
-from bot.actions.mood import is_past
+from bot.actions.cues import is_past
 from bot.actions.pastes import Origin, lines
 from bot.actions.speech import refused_actions
 from bot.narrative.attempts import LONGEST_WHY
