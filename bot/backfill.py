@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from bot.actions.evidence import evidence_in
 from bot.bot import Bot
 from bot.episodes.joining import EXPIRY
 from bot.episodes.past import Past, Timeline
 from bot.episodes.post import time_of
 from bot.episodes.thread import MOST_PASTES
 from bot.incidents.threads import own_thread, thread_digest
-from bot.proposals import evidence_in
 from bot.reading import Json
 from bot.teaching.conversation import Try, read_conversation
 from bot.teaching.form import LONGEST_TEXT

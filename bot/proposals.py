@@ -1,11 +1,10 @@
 """The thread guard: whether a responder is about to repeat a mistake. Pure, and needs no LLM."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.actions import Proposal, proposed_actions
-from bot.actions.evidence import evidence_in
+from bot.actions.cues import any_of
 from bot.actions.likeness import Likeness
 from bot.actions.repeats import repeats
 from bot.actions.sameness import likeness, shared_words, stems_of
@@ -17,16 +16,13 @@ from memory.records.incident import Outcome
 from memory.records.reading import Reading
 from memory.records.record import Rule
 
-__all__ = ["Objection", "check", "doubtful", "evidence_in", "forbidding"]
-
 MOST_PROPOSALS = 50  # in one message; a pasted runbook has a few dozen
 SHOWN_INSTEAD = 2
 
 # Someone who reports how it ended needs no warning.
-_OUTCOME = re.compile(
-    r"\b(?:already|tried|no (?:luck|change|effect|difference|joy|dice)|did(?:n't| not| nothing)|"
-    r"nothing changed|made it worse|same (?:thing|error|result)|still)\b",
-    re.IGNORECASE,
+_OUTCOME = any_of(
+    r"already|tried|still|did(?:n't| not| nothing)|made it worse",
+    r"no (?:luck|change|effect|difference|joy|dice)|nothing changed|same (?:thing|error|result)",
 )
 
 
@@ -79,12 +75,8 @@ def _open_proposals(text: str) -> list[Proposal]:
 def _in_recorded_words(text: str, advice: Advice) -> list[Proposal]:
     """Orders whose verb the vocabulary lacks, but which the team's own record opens with."""
     verbs = [verb for item in advice.dont for verb in phrase(item.action)[:1]]
-    clauses = unclear_clauses(text)
-    return [
-        c
-        for c in clauses
-        if not c.text.split()[0].endswith("s") and common(phrase(c.text)[:1], verbs)
-    ]
+    alike = (clause for clause in unclear_clauses(text) if common(phrase(clause.text)[:1], verbs))
+    return [clause for clause in alike if not clause.text.split()[0].endswith("s")]  # no plurals
 
 
 def _scene(advice: Advice, reading: Reading) -> Scene:
@@ -114,7 +106,9 @@ def _sides(advice: Advice) -> tuple[list[Item], list[Item]]:
     for item in advice.depends:
         failures = tuple(proof for proof in item.proofs if proof.outcome is not Outcome.WORKED)
         successes = tuple(proof for proof in item.proofs if proof.outcome is Outcome.WORKED)
-        if failures and all((p.incident.id in applying) == (p in failures) for p in item.proofs):
+        failed_here = failures and all(proof.incident.id in applying for proof in failures)
+        worked_here = any(proof.incident.id in applying for proof in successes)
+        if failed_here and not worked_here:
             bad.append(item.model_copy(update={"proofs": failures, "counter": successes}))
         else:
             allowed.append(item)

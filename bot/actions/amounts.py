@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.actions.vocabulary import LOWER, RAISE
-from bot.actions.words import Word
+from bot.actions.words import Word, text_at
 
 KILO, MEGA = 1e3, 1e6
 FEWEST_MILLICORES = 100  # beside a bare number, 500m is half a core, but 45m is minutes
@@ -16,9 +16,7 @@ def read_amounts(row: Sequence[Word]) -> tuple[Word | None, Word | None]:
         if word.amount is None:
             continue
         leading = [word.text for word in row[max(0, at - 2) : at]]
-        is_present = bool(after) and any(
-            w.text in ("today", "currently") for w in row[at + 1 : at + 2]
-        )
+        is_present = bool(after) and text_at(row, at + 1) in ("today", "currently")
         is_former = "from" in leading or "instead" in leading or leading[-1:] == ["was"]
         if is_present or is_former or _leads_to_another(row, at):
             before = before or word

@@ -10,16 +10,20 @@ from bot.actions.objects import Role, Term
 from bot.actions.steps import Step, read_step
 from bot.actions.verbs import only_looks, verb_at
 from bot.actions.vocabulary import Vocabulary
-from bot.actions.words import phrase_at, words
+from bot.actions.words import Word, phrase_at, words
 
 LONGEST_COMMAND = 60  # words
 
-_TOKEN = re.compile(r"""(?:[^\s'"]|(?<=\w)'(?=\w))+(?:'[^'\n]*'|"[^"\n]*")?|'[^'\n]*'|"[^"\n]*\"""")
-_SQL = re.compile(
+_BARE = r"""(?:[^\s'"]|(?<=\w)'(?=\w))+"""  # an apostrophe inside a word opens no quotation
+_QUOTED = r"""(?:'[^'\n]*'|"[^"\n]*")"""
+_TOKEN = re.compile(rf"{_BARE}{_QUOTED}?|{_QUOTED}")
+# SQL or a request, with no program before it. Most of these are English too, unless in capitals.
+_STATEMENT = re.compile(
     r"(?:ALTER|DROP|TRUNCATE|VACUUM|REINDEX|ANALYZE|OPTIMIZE|KILL|CREATE|GRANT|REVOKE|PURGE|SELECT|"
     r"SHOW|EXPLAIN|DBCC|EXEC|CALL|BACKUP|RESTORE|CHECKPOINT|FLUSH\w*|DELETE FROM|UPDATE \S+ SET|"
-    r"SET GLOBAL|CONFIG [GS]ET|(?:STOP|START|RESET) (?:SLAVE|REPLICA))\b|(?:POST|PUT|PATCH|DELETE|"
-    r"GET) /|(?i:dbcc |alter (?:table|system)\b|select (?:pg_|\*|count\())"
+    r"SET GLOBAL|CONFIG [GS]ET|(?:STOP|START|RESET) (?:SLAVE|REPLICA))\b"
+    r"|(?:POST|PUT|PATCH|DELETE|GET) /"
+    r"|(?i:dbcc |alter (?:table|system)\b|select (?:pg_|\*|count\())"
 )
 _FLAG = re.compile(r"--?[A-Za-z]")
 _JOINED = re.compile(r"[a-z]+(?:[-_:][a-z]+)+")
@@ -34,12 +38,14 @@ _PLACE = re.compile(
     r"output))[ =]\S+|https?://[^/\s]+"
 )
 _CHAIN = re.compile(r"&&|;\s|\|\||\| *xargs")
+# These look like searches, and change things.
 _WRITING_SEARCH = re.compile(
     r"select\s+(?=pg_(?:terminate|cancel|drop|promote|reload)|setval)"
     r"|^find (?=.* -(?:delete|exec rm))",
     re.IGNORECASE,
 )
 _WRITING_REQUEST = re.compile(r"-X ?(?:POST|PUT|PATCH|DELETE|PURGE)|--data|\s-d\s")
+# At one of these words a command has ended, and the sentence goes on.
 _PROSE = (
     english.DETERMINERS
     | english.AUXILIARIES
@@ -63,25 +69,41 @@ def find_commands(line: str, known: Vocabulary) -> Iterator[tuple[int, int]]:
 
 
 def _command_end(line: str, tokens: list[re.Match[str]], at: int, known: Vocabulary) -> int:
+    """Where the command that starts at this token ends, or `at` if none starts there."""
     first = tokens[at][0]
-    is_sql = _SQL.match(line, tokens[at].start()) is not None
-    is_cmdlet = _CMDLET.fullmatch(first) and _is_subcommand(first, known)
-    is_known = first in known.programs or _SCRIPT.fullmatch(first)
-    is_program = is_known or (at == 0 and _opens_with_program(tokens, known))
-    if not (is_sql or is_cmdlet or is_program):
-        return at
-    end = at + 1
-    last = min(len(tokens), at + LONGEST_COMMAND)
-    while end < last and _goes_on(tokens[end - 1][0], tokens[end][0], is_sql):
+    if _STATEMENT.match(line, tokens[at].start()):
+        return _run_end(tokens, at, is_statement=True)
+    if _CMDLET.fullmatch(first) and _is_subcommand(first, known):
+        return _run_end(tokens, at, is_statement=False)
+    if _is_program(first, known) or (at == 0 and _opens_with_program(tokens, known)):
+        end = _run_end(tokens, at, is_statement=False)
+        return end if _is_invoked(tokens, at, end, known) else at
+    return at
+
+
+def _run_end(tokens: list[re.Match[str]], at: int, is_statement: bool) -> int:
+    """Where prose takes over again."""
+    end, last = at + 1, min(len(tokens), at + LONGEST_COMMAND)
+    while end < last and _goes_on(tokens[end - 1][0], tokens[end][0], is_statement):
         end += 1
-    arguments = [token[0] for token in tokens[at + 1 : end]]
+    return end
+
+
+def _is_program(token: str, known: Vocabulary) -> bool:
+    return token in known.programs or _SCRIPT.fullmatch(token) is not None
+
+
+def _is_invoked(tokens: list[re.Match[str]], at: int, end: int, known: Vocabulary) -> bool:
+    """Whether a program's name is run, and not just an English word: "kill it", "the service"."""
+    program, *arguments = (token[0] for token in tokens[at:end])
+    if any(_FLAG.match(argument) or "/" in argument for argument in arguments):
+        return True
     follows_article = at > 0 and tokens[at - 1][0].lower() in english.DETERMINERS
-    follows_article &= not _SCRIPT.fullmatch(first)  # "do a systemctl restart"
-    is_verb = first in known.plain_verbs or follows_article
-    has_syntax = any(_FLAG.match(argument) or "/" in argument for argument in arguments)
-    has_subcommand = not is_verb and any(_is_subcommand(word, known) for word in arguments[:5])
-    is_whole_line = at == 0 and end == len(tokens) and not is_verb and len(arguments) > 2
-    return end if is_sql or is_cmdlet or is_whole_line or has_syntax or has_subcommand else at
+    is_noun = follows_article and not _SCRIPT.fullmatch(program)  # "a systemctl restart" is run
+    if is_noun or program in known.plain_verbs:
+        return False
+    is_whole_line = at == 0 and end == len(tokens) and len(arguments) > 2
+    return is_whole_line or any(_is_subcommand(word, known) for word in arguments[:5])
 
 
 def _is_subcommand(token: str, known: Vocabulary) -> bool:
@@ -105,16 +127,17 @@ def _opens_with_program(tokens: list[re.Match[str]], known: Vocabulary) -> bool:
     return any(map(_FLAG.match, arguments)) or any(_is_subcommand(t, known) for t in joined)
 
 
-def _goes_on(previous: str, token: str, is_sql: bool) -> bool:
-    if previous.endswith((",", ".", "?", "!")) or (is_sql and previous.endswith(";")):
+def _goes_on(previous: str, token: str, is_statement: bool) -> bool:
+    if previous.endswith((",", ".", "?", "!")) or (is_statement and previous.endswith(";")):
         return False
-    if is_sql:
+    if is_statement:
         return token not in _PROSE
     return token.lower() not in _PROSE and not token.startswith(("(", "#"))
 
 
 def is_command(text: str, known: Vocabulary) -> bool:
-    return next(find_commands(text, known), (None,))[0] == 0
+    first = next(find_commands(text, known), None)
+    return first is not None and first[0] == 0
 
 
 def command_steps(command: str, known: Vocabulary) -> list[Step]:
@@ -139,20 +162,30 @@ def _step(command: str, known: Vocabulary) -> Step | None:
         command = arguments
     if "dry-run" in command or (program == "curl" and not _WRITING_REQUEST.search(command)):
         return None
-    says_nothing = program in known.programs or _SCRIPT.fullmatch(program)
-    is_verb = program in known.plain_verbs or (program,) in known.looking
-    acts_itself = is_verb or program.endswith(".sh")
-    telling = arguments if says_nothing and not acts_itself else command
+    telling = arguments if _is_only_a_tool(program, known) else command
     row = known.spell_out(words(_TOKEN.sub(lambda token: _unjoined(token[0], known), telling)))
-    for at, word in enumerate(row):
-        if only_looks(row, at, known) and word.name is None:
-            return None
-        if verb_at(row, at, known):
-            break
+    if _only_reads(row, known):
+        return None
     step = read_step(row, known, prose=False)
     if not step.operation and (invocation := _INVOCATION.match(command)):
         step = replace(step, verb=f"$ {invocation[0]}")
-    if not (kind := known.programs.get(program)):
-        return step if step.operation or step.terms or step.verb else None
-    implied = Term(kind, frozenset([kind]), None, Role.DETAIL)
-    return replace(step, terms=(*step.terms, implied))
+    if kind := known.programs.get(program):
+        implied = Term(kind, frozenset([kind]), None, Role.DETAIL)
+        return replace(step, terms=(*step.terms, implied))
+    return step if step.operation or step.terms or step.verb else None
+
+
+def _is_only_a_tool(program: str, known: Vocabulary) -> bool:
+    """The name kubectl says nothing of what is done, but rm and flush-cache.sh do."""
+    is_verb = program in known.plain_verbs or (program,) in known.looking
+    return _is_program(program, known) and not is_verb and not program.endswith(".sh")
+
+
+def _only_reads(row: list[Word], known: Vocabulary) -> bool:
+    """The first verb decides: `get deploy` deploys nothing."""
+    for at, word in enumerate(row):
+        if only_looks(row, at, known) and word.name is None:
+            return True
+        if verb_at(row, at, known):
+            break
+    return False

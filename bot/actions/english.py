@@ -9,6 +9,7 @@ DETERMINERS = word_set(
     "the a an this that these those our my your their its all every each both some any"
 )
 PRONOUNS = word_set("it them 'em em one ones thing things everything lot stuff")
+OBJECT_OPENERS = DETERMINERS | PRONOUNS  # the word before one of these is likely a verb
 PREPOSITIONS = word_set(
     "to from on in into onto at for by with without via through over across against under behind "
     "during ahead based using inside within per than instead as around between off towards ( ) ,"

@@ -10,7 +10,7 @@ from bot.actions.mood import Mood, in_context
 from bot.actions.openings import TRENDS
 from bot.actions.verbs import only_looks, verb_at
 from bot.actions.vocabulary import NO_FIX, SET, Vocabulary
-from bot.actions.words import Word, phrase, words
+from bot.actions.words import Word, phrase, text_at, words
 
 LONGEST_LEAD = 10  # words
 
@@ -52,13 +52,13 @@ def _follows(lead: list[str], action: str, known: Vocabulary) -> bool:
     verb = verb_at(row, 0, known) if row and not row[0].name else None
     if not verb or row[0].text in english.PARTICLES | _ADVERBS:
         return False
-    has_object = len(row) > 1 and row[1].text in _OBJECTS
     if lead[-1] in english.DETERMINERS:
         is_new = lead[-1] in ("a", "an") and len(lead) > 1 and lead[-2] in _BEFORE_NOUN
         return (is_new or lead[-2:] == ["with", "the"]) and verb.operation not in TRENDS
     if row[0].text.endswith("ing"):
         return lead[-1] in _BEFORE_GERUND
     is_plain = row[0].text in known.plain_verbs
+    has_object = text_at(row, 1) in _OBJECTS
     return is_plain and (has_object or (lead[-1] in _BEFORE_VERB and verb.operation != SET))
 
 

@@ -24,7 +24,7 @@ class Likeness(IntEnum):
     SAME = 3
 
 
-class Kinship(Enum):
+class Affinity(Enum):
     """How two operations relate."""
 
     TELLING = auto()  # one operation, which says much by itself: fail over, vacuum
@@ -37,11 +37,11 @@ class Kinship(Enum):
 _NO, _NEAR, _LIKELY, _SAME = Likeness
 # By the fit of the targets:  clash, strange, open, touch, match
 _LIKENESS = {
-    Kinship.TELLING: (_NO, _NEAR, _LIKELY, _LIKELY, _SAME),
-    Kinship.BROAD: (_NO, _NEAR, _LIKELY, _LIKELY, _SAME),
-    Kinship.KINDRED: (_NO, _NEAR, _NEAR, _LIKELY, _SAME),
-    Kinship.VAGUE: (_NO, _NO, _NO, _NEAR, _LIKELY),
-    Kinship.OTHER: (_NO, _NO, _NO, _NO, _NO),
+    Affinity.TELLING: (_NO, _NEAR, _LIKELY, _LIKELY, _SAME),
+    Affinity.BROAD: (_NO, _NEAR, _LIKELY, _LIKELY, _SAME),
+    Affinity.KINDRED: (_NO, _NEAR, _NEAR, _LIKELY, _SAME),
+    Affinity.VAGUE: (_NO, _NO, _NO, _NEAR, _LIKELY),
+    Affinity.OTHER: (_NO, _NO, _NO, _NO, _NO),
 }
 
 
@@ -51,16 +51,16 @@ def compare(a: Step, b: Step, scene: Scene) -> Likeness:
     one, other = operation_of(a, b, scene), operation_of(b, a, scene)
     if one is None or other is None:
         return _by_wording(a, b, ours, theirs, fit(ours, theirs, frozenset(), scene, known))
-    kinship = kinship_of(a, b, scene)
+    affinity = affinity_of(a, b, scene)
     usual = known.usual[one] & known.usual[other]
     targets = fit(ours, theirs, usual, scene, known)
-    likeness = _LIKENESS[kinship][targets]
+    likeness = _LIKENESS[affinity][targets]
     if lacks_direction(a, b, scene) or _set_other_things(one, other, ours, theirs):
         return min(likeness, Likeness.NEAR)
     if one != other:
         is_alike = frozenset((one, other)) in known.alike
         return likeness if is_alike else min(likeness, Likeness.LIKELY)
-    if targets is Fit.STRANGE and _goes_without_saying(ours, theirs, kinship, usual):
+    if targets is Fit.STRANGE and _goes_without_saying(ours, theirs, affinity, usual):
         return Likeness.LIKELY
     return likeness
 
@@ -72,29 +72,29 @@ def lacks_direction(a: Step, b: Step, scene: Scene) -> bool:
 
 
 def _goes_without_saying(
-    ours: Target, theirs: Target, kinship: Kinship, usual: frozenset[str]
+    ours: Target, theirs: Target, affinity: Affinity, usual: frozenset[str]
 ) -> bool:
     """Whether one operation is enough, although one of the targets is unfamiliar."""
-    if kinship is Kinship.TELLING:
+    if affinity is Affinity.TELLING:
         return max(len(ours.unknown), len(theirs.unknown)) <= 2  # a name, and not other talk
     is_bare = not (ours.stems or ours.head) or not (theirs.stems or theirs.head)
     return is_bare and not usual  # "kill it", where it could be nothing else
 
 
-def kinship_of(a: Step, b: Step, scene: Scene) -> Kinship:
+def affinity_of(a: Step, b: Step, scene: Scene) -> Affinity:
     known = vocabulary()
     one, other = operation_of(a, b, scene), operation_of(b, a, scene)
     if one is None or other is None:
-        return Kinship.VAGUE
+        return Affinity.VAGUE
     if frozenset((one, other)) in known.opposites:
-        return Kinship.OTHER
+        return Affinity.OTHER
     ours, theirs = {one, a.literal or one}, {other, b.literal or other}
     if same := ours & theirs:
-        return Kinship.BROAD if same & known.broad else Kinship.TELLING
+        return Affinity.BROAD if same & known.broad else Affinity.TELLING
     pairs = {frozenset((one, other)) for one in ours for other in theirs}
     if pairs & known.alike and not pairs & known.opposites:
-        return Kinship.KINDRED
-    return Kinship.VAGUE if (ours | theirs) & {SET, SCALE} else Kinship.OTHER
+        return Affinity.KINDRED
+    return Affinity.VAGUE if (ours | theirs) & {SET, SCALE} else Affinity.OTHER
 
 
 def _set_other_things(one: str, other: str, ours: Target, theirs: Target) -> bool:
@@ -104,7 +104,8 @@ def _set_other_things(one: str, other: str, ours: Target, theirs: Target) -> boo
     for operation, setting, rest in ((one, ours, theirs), (other, theirs, ours)):
         if operation == SET and setting.value and not rest.value:
             return not common(setting.value, rest.stems)
-    return SET in (one, other) and not (common(ours.stems, theirs.stems) or ours.head & theirs.head)
+    have_a_subject = common(ours.stems, theirs.stems) or ours.head & theirs.head
+    return SET in (one, other) and not have_a_subject
 
 
 def operation_of(step: Step, other: Step, scene: Scene) -> str | None:
@@ -133,13 +134,14 @@ def _by_wording(a: Step, b: Step, ours: Target, theirs: Target, targets: Fit) ->
     """Where the vocabulary lacks a verb, steps compare by their words."""
     our_words, their_words = ours.stems | {a.verb} - {""}, theirs.stems | {b.verb} - {""}
     shared = len(common(our_words, their_words))
-    verbs = [common([a.verb], their_words), common([b.verb], our_words)]
+    they_say_ours, we_say_theirs = common([a.verb], their_words), common([b.verb], our_words)
     if shared and shared >= SHARED_WORDING * min(len(our_words), len(their_words)):
-        if all(verbs) or our_words == their_words:
+        if (they_say_ours and we_say_theirs) or our_words == their_words:
             return Likeness.SAME
         if shared > 2:
             return Likeness.LIKELY
     if targets is Fit.CLASH or not shared:
         return Likeness.DIFFERENT
-    is_named = any(found for found, step in zip(verbs, (a, b), strict=True) if not step.operation)
-    return Likeness.LIKELY if is_named or (any(verbs) and shared > 1) else Likeness.NEAR
+    shares_unknown_verb = (they_say_ours and not a.operation) or (we_say_theirs and not b.operation)
+    shares_verb_and_more = (they_say_ours or we_say_theirs) and shared > 1
+    return Likeness.LIKELY if shares_unknown_verb or shares_verb_and_more else Likeness.NEAR

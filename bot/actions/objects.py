@@ -1,6 +1,6 @@
 """The words that say what an action is done to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -62,6 +62,10 @@ def is_telling(word: Word) -> bool:
     if is_letter or word.amount is not None or word.text.isdigit():
         return False
     return word.text not in english.FILLER and word.stem not in english.LIGHT_VERBS
+
+
+def stems_in(terms: Iterable[Term]) -> frozenset[str]:
+    return frozenset(stem for term in terms for stem in term.stem.split())
 
 
 def kinds_in(row: Sequence[Word], known: Vocabulary) -> frozenset[str]:

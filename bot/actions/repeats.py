@@ -8,14 +8,13 @@ import re
 from collections.abc import Set
 
 from bot.actions.likeness import (
-    Kinship,
+    Affinity,
     Likeness,
+    affinity_of,
     compare,
-    kinship_of,
     lacks_direction,
     operation_of,
 )
-from bot.actions.objects import Role
 from bot.actions.sameness import Action, step_pairs, text_of
 from bot.actions.scene import Scene
 from bot.actions.steps import Step
@@ -43,17 +42,17 @@ def repeats(said: Action, recorded: Action, scene: Scene, elsewhere: Set[str]) -
 def _repeats(said: Step, recorded: Step, scene: Scene, elsewhere: Set[str]) -> Likeness:
     known, proved = vocabulary(), compare(said, recorded, scene)
     ours, theirs = target_of(said, scene, known), target_of(recorded, scene, known)
-    kinship = kinship_of(said, recorded, scene)
+    affinity = affinity_of(said, recorded, scene)
     is_unknown_command = said.operation is None and not said.prose  # it may only read
     if (
         proved is Likeness.SAME
-        or kinship is Kinship.OTHER
+        or affinity is Affinity.OTHER
         or is_unknown_command
         or lacks_direction(said, recorded, scene)
         or are_apart(ours, theirs, scene, known)
     ):
         return proved
-    if kinship is Kinship.VAGUE or operation_of(said, recorded, scene) == SET:
+    if affinity is Affinity.VAGUE or operation_of(said, recorded, scene) == SET:
         fits = bool(common(theirs.stems, ours.stems) - elsewhere) and not _clash(ours, theirs)
     else:
         fits = _could_be_its_target(said, recorded, scene, known)
@@ -88,6 +87,6 @@ def _is_familiar(said: Step, stems: Set[str], kinds: Set[str], scene: Scene) -> 
     heard = scene.stems | scene.service_stems | stems
     return not said.prose or all(
         term.describes or term.kinds & kinds or common(term.stem.split(), heard)
-        for term in said.terms
-        if term.role is Role.OBJECT and not scene.owns(term)
+        for term in said.objects
+        if not scene.owns(term)
     )

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain, product
 
+from bot.actions.clauses import clauses
 from bot.actions.commands import command_steps, is_command
 from bot.actions.english import ASKING, LIGHT_VERBS
 from bot.actions.likeness import Likeness, compare
-from bot.actions.objects import Role
+from bot.actions.objects import stems_in
 from bot.actions.scene import Scene, scene_of
-from bot.actions.speech import Proposal, clauses
+from bot.actions.speech import Proposal
 from bot.actions.steps import Step, as_equivalent, read_step
 from bot.actions.verbs import only_looks, verb_at
 from bot.actions.vocabulary import SCALE, SET, Vocabulary, vocabulary
@@ -56,9 +57,8 @@ def shared_words(a: Action, b: Action) -> float:
     return (1 + len(ours & theirs)) / (1 + len(ours | theirs))
 
 
-def stems_of(action: Action) -> set[str]:
-    terms = (term for step in chain(*readings(action)) for term in step.terms)
-    return {stem for term in terms for stem in term.stem.split()}
+def stems_of(action: Action) -> frozenset[str]:
+    return stems_in(term for step in chain(*readings(action)) for term in step.terms)
 
 
 def _covers(ours: Steps, theirs: Steps, scene: Scene) -> bool:
@@ -81,7 +81,8 @@ def readings(action: Action) -> tuple[Steps, ...]:
 @lru_cache(maxsize=20_000)
 def _readings(text: str, command: str | None, about: str, known: Vocabulary) -> tuple[Steps, ...]:
     if command and text.startswith(command):
-        return tuple(filter(None, [tuple(command_steps(text, known))]))
+        typed = tuple(command_steps(text, known))
+        return (typed,) if typed else ()
     told = _steps(text, about, known)
     typed = tuple(command_steps(command[:LONGEST_ACTION], known)) if command else ()
     if len(told) == len(typed) == 1 and typed[0].operation in (SET, SCALE):
@@ -101,7 +102,8 @@ def _steps(text: str, about: str, known: Vocabulary) -> Steps:
         step = read_step(row, known)
         if not steps or (step.operation and _is_step(clause, known)):
             steps.append(step)
-    return _with_shared_objects(steps, read_step(known.spell_out(words(f"set {about}")), known))
+    referent = read_step(known.spell_out(words(f"set {about}")), known)  # any verb would do
+    return _with_shared_objects(steps, referent, known)
 
 
 def _is_step(clause: str, known: Vocabulary) -> bool:
@@ -110,13 +112,12 @@ def _is_step(clause: str, known: Vocabulary) -> bool:
     return verb_at(known.spell_out(row), 0, known) is not None or row[0].stem in LIGHT_VERBS
 
 
-def _with_shared_objects(steps: list[Step], about: Step) -> Steps:
+def _with_shared_objects(steps: list[Step], about: Step, known: Vocabulary) -> Steps:
     """A step with no object takes its neighbour's: "cordoned and drained the nodes"."""
     whole = []
     for at, step in enumerate(steps):
-        if about.terms or not any(term.role is Role.OBJECT for term in step.terms):
+        if about.terms or not step.objects:
             lender = next((s for s in [about, *steps[at + 1 :], *steps[:at]] if s.terms), about)
-            lent = tuple(term for term in lender.terms if term.role is Role.OBJECT)
-            step = as_equivalent(replace(step, terms=lent + step.terms), vocabulary())
+            step = as_equivalent(replace(step, terms=lender.objects + step.terms), known)
         whole.append(step)
     return tuple(whole)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from bot.actions.objects import Term
 from bot.actions.steps import Step
@@ -10,6 +11,7 @@ from bot.actions.vocabulary import SCALE, Vocabulary
 from bot.actions.words import Word, phrase, words
 
 LONGEST_ALERT = 20_000  # characters
+LONGEST_NAME = 100
 
 _INSTANCE_SUFFIX = re.compile(r"(?:-[a-z]{0,4}\d\w*)+(?:-\w{5})?$")  # web-1, web-7d9f8-x2kqz
 
@@ -31,10 +33,10 @@ class Scene:
     def amount_of(self, step: Step, known: Vocabulary) -> Word | None:
         """What the alert gives as the present value of a step's target."""
         names = {term.name for term in step.terms if term.name and not self.owns(term)}
-        kinds = frozenset().union(*(term.kinds for term in step.terms))
+        kinds = step.kinds
         is_fleet = step.operation == SCALE or (kinds and kinds <= known.usual[SCALE])
         counted = known.usual[SCALE] if is_fleet else kinds & known.settings - known.loads
-        for word, following in zip(self.alert, self.alert[1:], strict=False):
+        for word, following in pairwise(self.alert):
             is_target = word.name in names or known.kinds.get((word.stem,), frozenset()) & counted
             if is_target and word.name not in self.services and following.amount is not None:
                 return following
@@ -56,4 +58,4 @@ def scene_of(services: tuple[str | None, ...], alert: str = "", precedents: str 
 
 def family(name: str) -> str:
     """A name without the part that tells its instances apart."""
-    return _INSTANCE_SUFFIX.sub("", name[:100])
+    return _INSTANCE_SUFFIX.sub("", name[:LONGEST_NAME])

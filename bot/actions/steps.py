@@ -25,6 +25,15 @@ class Step:
     verb: str = ""  # its stem
     literal: str | None = None  # the operation as named, where it amounts to another
 
+    @property
+    def objects(self) -> tuple[Term, ...]:
+        return tuple(term for term in self.terms if term.role is Role.OBJECT)
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """Every kind of target that it mentions."""
+        return frozenset().union(*(term.kinds for term in self.terms))
+
 
 def read_step(row: Sequence[Word], known: Vocabulary, *, prose: bool = True) -> Step:
     row = _without_reason(row, known) if prose else row
@@ -49,7 +58,7 @@ def read_step(row: Sequence[Word], known: Vocabulary, *, prose: bool = True) -> 
 def _is_rerun(row: Sequence[Word], step: Step) -> bool:
     said = {word.stem for word in row}
     is_again = row[0].stem in _RUNNING and "again" in said
-    runs_job = not step.prose and said & _RUNNING and any("job" in t.kinds for t in step.terms)
+    runs_job = not step.prose and said & _RUNNING and "job" in step.kinds
     return bool(is_again or runs_job or row[0].text == "re" or "rerun" in said)
 
 
@@ -57,10 +66,8 @@ def _without_reason(row: Sequence[Word], known: Vocabulary) -> Sequence[Word]:
     is_request = False  # in "asked them to raise it", the infinitive is the action
     for at, (word, following) in enumerate(pairwise(row)):
         is_purpose = word.text == "to" and not is_request and _is_infinitive(row, at + 1, known)
-        is_reason = word.text in english.SUBORDINATORS or (word.text, following.text) == (
-            "in",
-            "case",
-        )
+        is_precaution = word.text == "in" and following.text == "case"
+        is_reason = is_precaution or word.text in english.SUBORDINATORS
         is_forecast = word.text in english.MODALS  # "a restart should fix it"
         if at and not word.name and (is_reason or is_purpose or is_forecast):
             return row[:at]
@@ -72,7 +79,7 @@ def _is_infinitive(row: Sequence[Word], at: int, known: Vocabulary) -> bool:
     word = row[at]
     if word.name or word.amount is not None or word.text in english.FILLER:
         return word.text == "be"
-    takes_object = text_at(row, at + 1) in english.DETERMINERS | english.PRONOUNS
+    takes_object = text_at(row, at + 1) in english.OBJECT_OPENERS
     return takes_object or word.text in known.plain_verbs or only_looks(row, at, known)
 
 
@@ -100,7 +107,7 @@ def as_equivalent(step: Step, known: Vocabulary) -> Step:
     if step.operation == SET and step.after:
         return step  # `max_requests = 500` moves no traffic
     kinds = head_kinds(step.terms, step.prose, known)
-    objects = [t for t in step.terms if t.role is Role.OBJECT and t.kinds and not t.name]
+    objects = [term for term in step.objects if term.kinds and not term.name]
     last = objects[-1].kinds if objects and step.prose else frozenset()  # the redis *pods*
     is_setting = step.prose and kinds & known.settings
     for kind in [*sorted(last), *sorted(kinds), *([ANY_SETTING] if is_setting else [])]:

@@ -1,10 +1,11 @@
 """Whether two steps are done to the same thing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from bot.actions.objects import Role, Term, head_kinds
+from bot.actions.objects import Role, Term, head_kinds, stems_in
 from bot.actions.scene import Scene, family
 from bot.actions.steps import Step
 from bot.actions.vocabulary import NO_FIX, SCALE, Vocabulary
@@ -35,29 +36,37 @@ class Target:
     value: frozenset[str]  # what it is set to, unless that is a number
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=2_000)  # each keeps its scene alive, and so a whole alert
 def target_of(step: Step, scene: Scene, known: Vocabulary) -> Target:
     terms = [term for term in step.terms if not scene.owns(term)]
-    names_own = any(term.role is Role.OBJECT and scene.owns(term) for term in step.terms)
     objects = [term for term in terms if term.role is Role.OBJECT]
     telling = [term for term in terms if not term.kinds & known.holders]
+    names_service = any(map(scene.owns, step.objects))
+    head = head_kinds(objects if names_service and step.prose else terms, step.prose, known)
     # Once a command has named the service, its other words are only syntax.
-    unknown = [] if names_own and not step.prose else [t for t in objects if not t.kinds]
-    head = head_kinds(objects if names_own and step.prose else terms, step.prose, known)
-    end = max((at for at, term in enumerate(objects) if term.kinds & head), default=len(objects))
-    named = [t for at, t in enumerate(objects) if at < end or t.name]
-    qualifying = [t for t in named if not t.kinds & (head | known.holders) and not t.describes]
+    is_syntax = names_service and not step.prose
+    unknown = (term.stem for term in objects if not term.kinds and not term.describes)
+    families = (family(term.name) for term in objects if term.name)
     return Target(
         head=head,
-        kinds=frozenset().union(*(term.kinds for term in step.terms)),
-        stems=frozenset([*(s for term in telling for s in term.stem.split()), *_initials(objects)]),
-        object=frozenset(s for t in telling if t.role is Role.OBJECT for s in t.stem.split()),
-        unknown=frozenset(term.stem for term in unknown if not term.describes),
-        qualifiers=frozenset(term.stem for term in qualifying if step.prose),
-        services=frozenset(n for term in objects if "-" in (n := family(term.name or ""))),
+        kinds=step.kinds,
+        stems=stems_in(telling) | _initials(objects),
+        object=stems_in(term for term in telling if term.role is Role.OBJECT),
+        unknown=frozenset(() if is_syntax else unknown),
+        qualifiers=frozenset(_qualifiers(objects, head, known) if step.prose else ()),
+        services=frozenset(name for name in families if "-" in name),
         bystanders=_bystanders(terms, head, scene),
-        value=frozenset(t.name or t.stem for t in terms if t.role is Role.DESTINATION),
+        value=frozenset(term.name or term.stem for term in terms if term.role is Role.DESTINATION),
     )
+
+
+def _qualifiers(objects: list[Term], head: frozenset[str], known: Vocabulary) -> Iterator[str]:
+    """They stand before the head noun, or in an identifier: the *read* timeout."""
+    heads = (at for at, term in enumerate(objects) if term.kinds & head)
+    end = max(heads, default=len(objects))
+    for at, term in enumerate(objects):
+        if (at < end or term.name) and not (term.describes or term.kinds & (head | known.holders)):
+            yield term.stem
 
 
 def _bystanders(terms: list[Term], head: frozenset[str], scene: Scene) -> frozenset[str]:
@@ -70,10 +79,10 @@ def _bystanders(terms: list[Term], head: frozenset[str], scene: Scene) -> frozen
     return frozenset().union(*(kinds for kinds in (head, *modifiers) if kinds <= BYSTANDERS))
 
 
-def _initials(terms: list[Term]) -> list[str]:
+def _initials(terms: list[Term]) -> set[str]:
     """People shorten "pre-shared key" to PSK."""
     stems = [stem for term in terms for stem in term.stem.split()]
-    return ["".join(stem[0] for stem in stems)] if len(stems) == 3 else []
+    return {"".join(stem[0] for stem in stems)} if len(stems) == 3 else set()
 
 
 def fit(
@@ -88,15 +97,7 @@ def fit(
     if particular:
         plain = theirs if particular[0] is ours else ours
         return _of_one_kind(particular[0], plain, bool(usual & known.holders), scene, known)
-    if _share_a_name(ours, theirs) or ours.value & theirs.value:
-        return Fit.MATCH
-    nameless = [target for target in (ours, theirs) if target.unknown and not target.head]
-    if not nameless and not (ours.unknown and theirs.unknown):
-        return Fit.MATCH if usual or not (ours.stems or theirs.stems) else Fit.OPEN
-    if common(ours.stems, theirs.stems):
-        return Fit.TOUCH
-    in_scene = all(common(t.unknown, scene.stems) for t in (ours, theirs) if t.unknown)
-    return Fit.OPEN if in_scene else Fit.STRANGE
+    return _of_no_kind(ours, theirs, bool(usual), scene)
 
 
 def are_apart(ours: Target, theirs: Target, scene: Scene, known: Vocabulary) -> bool:
@@ -118,14 +119,12 @@ def _share_a_name(ours: Target, theirs: Target) -> bool:
 
 
 def _of_two_kinds(ours: Target, theirs: Target, known: Vocabulary) -> Fit:
+    """Each step names a particular kind of target."""
     agreeing = [bool(ours.head & theirs.kinds), bool(theirs.head & ours.kinds)]
     if all(agreeing):
         are_qualified = ours.qualifiers and theirs.qualifiers
-        if (
-            not are_qualified
-            or common(ours.qualifiers, theirs.stems)
-            or _share_a_name(ours, theirs)
-        ):
+        are_the_same_one = common(ours.qualifiers, theirs.stems) or _share_a_name(ours, theirs)
+        if are_the_same_one or not are_qualified:
             return Fit.MATCH
         # A read timeout is no lock timeout, but things go by many names.
         return Fit.STRANGE if ours.head & known.settings else Fit.TOUCH
@@ -159,3 +158,16 @@ def _of_one_kind(
         return Fit.OPEN if in_scene and (is_setting or not may_be_a_service) else Fit.STRANGE
     in_alert = common(particular.object, (word.stem for word in scene.alert))
     return Fit.OPEN if in_alert and not is_setting else Fit.STRANGE
+
+
+def _of_no_kind(ours: Target, theirs: Target, has_usual: bool, scene: Scene) -> Fit:
+    """Neither step names a kind of target, beyond the usual one."""
+    if _share_a_name(ours, theirs) or ours.value & theirs.value:
+        return Fit.MATCH
+    nameless = [target for target in (ours, theirs) if target.unknown and not target.head]
+    if not nameless and not (ours.unknown and theirs.unknown):
+        return Fit.MATCH if has_usual or not (ours.stems or theirs.stems) else Fit.OPEN
+    if common(ours.stems, theirs.stems):
+        return Fit.TOUCH
+    in_scene = all(common(t.unknown, scene.stems) for t in (ours, theirs) if t.unknown)
+    return Fit.OPEN if in_scene else Fit.STRANGE

@@ -4,13 +4,14 @@ import asyncio
 from dataclasses import dataclass
 
 from bot.actions import Proposal, proposed_actions
+from bot.actions.evidence import evidence_in
 from bot.asking import settled_objection
 from bot.bot import Bot
 from bot.episodes.advising import recall_for
 from bot.episodes.post import IsInsider, Post
 from bot.episodes.store import ask_triage, changing, load
 from bot.jobs import Settle, Warn
-from bot.proposals import doubtful, evidence_in, objections
+from bot.proposals import doubtful, objections
 from memory.ledger.ledger import Transaction
 from memory.records.advice import Item
 from memory.records.channel import Channel

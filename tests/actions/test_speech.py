@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.actions import Proposal, proposed_actions
-from bot.proposals import evidence_in
+from bot.actions.evidence import evidence_in
 
 
 def texts(message):
