@@ -9,6 +9,7 @@ from memory.terms import prose, terms
 
 MAX_CHARACTERS = 8000
 MAX_TERMS = 300  # the first ones; each costs a look-up
+LONGEST_SERVICE = 6  # words joined by hyphens, before those that name a pod
 
 # Weight of words that say where it hurts, or that it hurts, but not how: a service's name, the
 # heading of an alert that has detail below it, and the words of any outage.
@@ -49,9 +50,11 @@ def query_of(text: str, services: Mapping[str, str]) -> Query:
     for term, concept in concepts(words):
         weights[concept] = max(plain[term], weights.get(concept, 0))
         weights[term] = EXACT * plain[term]
+    for term in of_services - set(words):
+        weights[term] = ASIDE / len(of_services)
     return Query(
         prose=prose(text),
-        weights=weights | dict.fromkeys(of_services - {*words}, ASIDE / (len(of_services) or 1)),
+        weights=weights,
         telling=frozenset(weights) - aside,
         heading=frozenset(meanings(first_line)) - (aside - VAGUE),
         services=frozenset(named),
@@ -63,8 +66,8 @@ def _without_services(text: str, services: Mapping[str, str]) -> tuple[str, set[
     named = set()
 
     def replace(found: re.Match[str]) -> str:
-        is_labelled = _LABEL.search(text[max(0, found.start() - 9) : found.start()])
-        parts = found[0].casefold().split("-", 6)
+        is_labelled = _LABEL.search(text, max(0, found.start() - len("service: ")), found.start())
+        parts = found[0].casefold().split("-", LONGEST_SERVICE)
         prefixes = ("-".join(parts[:length]) for length in range(len(parts), 0, -1))
         service = next(filter(None, map(services.get, prefixes)), found[0] if is_labelled else "")
         if service:

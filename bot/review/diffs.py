@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from bot.actions.amounts import direction_of, read_amounts
-from bot.actions.vocabulary import RAISE, Vocabulary
+from bot.actions.amounts import read_amounts
+from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import EQUALS, Word, words
 from bot.review.hunks import Hunk
-from bot.review.moves import Move, Way, duration_moves, moves, with_amounts
+from bot.review.moves import Move, Way, duration_moves, moves, way_between, with_amounts
 from bot.review.prose import prose_moves
 
 # A removed line and an added one are one line, edited, when they share this much of their words.
@@ -16,7 +16,9 @@ EDITED = 0.5
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--(?= )|<!--|/\*|;;|::(?= )|REM )(.*)")
 _KEY = re.compile(
-    r"""\s*(?:- |<|export |[sS][eE][tT] )?["']?([\w.$/\[\]-]+)["']?\s*(?::(?!=)|=|[\s>](?=\d))"""
+    r"\s*(?:- |<|export |[sS][eE][tT] )?"  # in a list, an XML tag, a shell or SQL
+    r"""["']?([\w.$/\[\]-]+)["']?"""
+    r"\s*(?::(?!=)|=|[\s>](?=\d))"
 )
 _OFF = frozenset(["false", "off", "no", "none", "null", "disabled", "disable", "never", "nil"])
 _ON = frozenset(["true", "on", "yes", "enabled", "enable", "always"])
@@ -33,6 +35,11 @@ class Line:
     section: tuple[Word, ...]  # the key that it is indented under
 
     @property
+    def is_plain_setting(self) -> bool:
+        """A key, with at most an equals sign and one word after it."""
+        return bool(self.key) and len(self.row) - len(self.key) <= 2
+
+    @property
     def stems(self) -> set[str]:
         return {word.stem for word in self.row if word.amount is None and word.text.isalnum()}
 
@@ -43,7 +50,7 @@ def diff_moves(hunk: Hunk, known: Vocabulary) -> list[Move]:
     added: list[Line] = []
     present: set[tuple[Word, ...]] = set()
     for mark, line, comment in _lines(hunk, known):
-        if mark in "+-":
+        if mark in ("+", "-"):
             (added if mark == "+" else removed).append(line)
         elif mark == " ":
             present.add(line.row)
@@ -79,12 +86,11 @@ def _lines(hunk: Hunk, known: Vocabulary) -> Iterator[tuple[str, Line, str]]:
         comment = _COMMENT.search(text[1:])
         code = text[1 : comment.start() + 1] if comment else text[1:]
         indent = len(code) - len(code.lstrip())
-        sections = [section for section in sections if section[0] < indent]
+        sections = [(depth, name) for depth, name in sections if depth < indent]
         key = tuple(known.spell_out(words(found[1]))) if (found := _KEY.match(code)) else ()
         row = tuple(known.spell_out(words(code)))
-        line = Line(
-            f"{text[0]} {code.strip()}".strip(), row, key, sections[-1][1] if sections else ()
-        )
+        section = sections[-1][1] if sections else ()
+        line = Line(f"{text[0]} {code.strip()}".strip(), row, key, section)
         sections.append((indent, key or row[:3]))
         yield text[0].replace("\t", " "), line, comment[1] if comment else ""
 
@@ -92,8 +98,8 @@ def _lines(hunk: Hunk, known: Vocabulary) -> Iterator[tuple[str, Line, str]]:
 def _sameness(old: Line, new: Line) -> float:
     if old.key and old.key == new.key:
         return 1 + (old.section == new.section)
-    if old.key and new.key and max(len(old.row) - len(old.key), len(new.row) - len(new.key)) <= 2:
-        return 0
+    if old.is_plain_setting and new.is_plain_setting:
+        return 0  # two keys are two settings, however alike they read
     return len(old.stems & new.stems) / max(len(old.stems), len(new.stems), 1)
 
 
@@ -123,8 +129,10 @@ def _edit(old: Line, new: Line, known: Vocabulary) -> Iterator[Move]:
     passage = f"{old.text[2:]} → {new.text[2:]}"
     subject = [*new.section, *new.key]
     was, now = _switch(old), _switch(new)
-    if was != now and (now is False or (was is False and now)):
-        switched = moves(subject, Way.REMOVED if now is False else Way.ADDED, passage, known)
+    is_turned_off = now is False and was is not False
+    is_turned_on = now is True and was is False
+    if is_turned_off or is_turned_on:
+        switched = moves(subject, Way.REMOVED if is_turned_off else Way.ADDED, passage, known)
         yield from with_amounts(switched, read_amounts(old.row)[1], read_amounts(new.row)[1])
         return
     gone, come = _only_in(old, new), _only_in(new, old)
@@ -151,5 +159,5 @@ def _moved_amounts(old: Sequence[Word], new: Sequence[Word]) -> Iterator[tuple[W
     before = [word for word in old if word.amount is not None]
     after = [at for at, word in enumerate(new) if word.amount is not None]
     for word, at in zip(before, after, strict=False):
-        if direction := direction_of(word, new[at]):
-            yield word, at, Way.RAISED if direction == RAISE else Way.LOWERED
+        if way := way_between(word, new[at]):
+            yield word, at, way

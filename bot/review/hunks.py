@@ -13,6 +13,7 @@ HUNK_LINES = 40  # a longer hunk, such as a new file, is judged in pieces
 LONGEST_LINE = 500  # characters; past them a line of a diff is data
 DESCRIPTION_LENGTH = 1_200  # characters: a few paragraphs, which are judged together
 
+# A header, or a changed line. "+1" and a list's "- item" are prose.
 _DIFF = re.compile(r"^(?:diff --git |@@ |--- \S|\+\+\+ \S|\+(?!1\b)|-(?![ -])|- {2})", re.MULTILINE)
 _FILE = re.compile(r"(?:--- |\+\+\+ |diff --git \S+ )(?:[ab]/)?(\S+)(.*)")
 _BOOKKEEPING = re.compile(

@@ -1,4 +1,4 @@
-"""Whether the evidence for one hunk and one incident is enough to block."""
+"""Whether what one hunk shares with one incident is enough to block."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,16 @@ from math import log1p, sqrt
 from bot.actions.vocabulary import vocabulary
 from bot.review.diffs import diff_moves
 from bot.review.hunks import Hunk
-from bot.review.mechanism import by_subject, cause_of, mechanism_of
+from bot.review.mechanism import Mechanism, Subjects, by_subject, mechanism_of, told_cause
 from bot.review.prose import description_moves
-from bot.review.relations import Evidence, Relation, weigh
+from bot.review.relations import Overlap, Relation, relate
 from bot.review.result import Finding
 from bot.triage import cite
 from memory.recall import Match
 from memory.records.incident import Incident
 
 WEIGHED = 6  # of the incidents that a hunk recalls
-LEAST_LIKENESS = 2  # any two texts share a word
+LEAST_EXTENT = 2  # any two texts share a word
 # Longer texts share more words by chance. These are the subjects of an ordinary hunk and cause.
 USUAL_HUNK, USUAL_CAUSE = 45, 70
 
@@ -32,7 +32,7 @@ LIKELY_ODDS = 1
 PLAIN_ODDS = 4
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
     UNPROVEN = 0
     LIKELY = 1
     PLAIN = 2
@@ -42,13 +42,13 @@ class Standing(IntEnum):
 class Suspect:
     hunk: Hunk
     incident: Incident
-    evidence: Evidence
-    standing: Standing
+    overlap: Overlap
+    certainty: Certainty
     strength: float  # how much the two have to do with each other, in whichever direction
 
     @property
     def blocks(self) -> bool:
-        return self.standing >= Standing.LIKELY
+        return self.certainty >= Certainty.LIKELY
 
 
 def suspects_of(hunk: Hunk, matches: Sequence[Match]) -> list[Suspect]:
@@ -58,22 +58,27 @@ def suspects_of(hunk: Hunk, matches: Sequence[Match]) -> list[Suspect]:
     suspects = []
     for match in matches[:WEIGHED]:
         mechanism = mechanism_of(match.incident, known)
-        evidence = weigh(change, mechanism, known)
-        chance = sqrt(max(1, len(change) / USUAL_HUNK) * max(1, len(mechanism.cause) / USUAL_CAUSE))
-        likeness = evidence.likeness / chance
-        odds = _harm(evidence, chance, hunk.is_diff) - _distance(match.score, matches[0].score)
-        can_be_shown = evidence.signals and likeness >= LEAST_LIKENESS
-        standing = _standing(odds) if can_be_shown else Standing.UNPROVEN
-        strength = match.score * (1 + likeness)
-        suspects.append(Suspect(hunk, match.incident, evidence, standing, strength))
+        overlap = relate(change, mechanism, known)
+        chance = _chance(change, mechanism)
+        extent = overlap.extent / chance
+        odds = _harm(overlap, chance, hunk.is_diff) - _distance(match.score, matches[0].score)
+        can_be_shown = overlap.signals and extent >= LEAST_EXTENT
+        certainty = _certainty(odds) if can_be_shown else Certainty.UNPROVEN
+        strength = match.score * (1 + extent)
+        suspects.append(Suspect(hunk, match.incident, overlap, certainty, strength))
     return suspects
 
 
-def _harm(evidence: Evidence, chance: float, is_diff: bool) -> float:
+def _chance(change: Subjects, mechanism: Mechanism) -> float:
+    """How many times as much as two ordinary texts these would share by chance."""
+    return sqrt(max(1, len(change) / USUAL_HUNK) * max(1, len(mechanism.cause) / USUAL_CAUSE))
+
+
+def _harm(overlap: Overlap, chance: float, is_diff: bool) -> float:
     """How far the change goes the way that hurt. Each further word adds less than the last."""
 
     def total(odds: Mapping[Relation, float]) -> float:
-        return sum(each * log1p(evidence.weights[by] / chance) for by, each in odds.items())
+        return sum(each * log1p(overlap.weights[by] / chance) for by, each in odds.items())
 
     return total(BY_MENTION) + total(BY_DIRECTION) * (1 if is_diff else IN_PROSE)
 
@@ -83,18 +88,18 @@ def _distance(score: float, nearest: float) -> float:
     return DISTANT * max(0, NEAR - score) + BEHIND * (nearest - score)
 
 
-def _standing(odds: float) -> Standing:
+def _certainty(odds: float) -> Certainty:
     if odds >= PLAIN_ODDS:
-        return Standing.PLAIN
-    return Standing.LIKELY if odds >= LIKELY_ODDS else Standing.UNPROVEN
+        return Certainty.PLAIN
+    return Certainty.LIKELY if odds >= LIKELY_ODDS else Certainty.UNPROVEN
 
 
 def finding_of(suspect: Suspect) -> Finding:
     incident = suspect.incident
     return Finding(
         incident=cite(incident),
-        cause=incident.root_cause or cause_of(incident),
-        signals=suspect.evidence.signals,
+        cause=incident.root_cause or told_cause(incident),
+        signals=suspect.overlap.signals,
         file=suspect.hunk.file,
         hunk=suspect.hunk.text,
         guardrails=incident.guardrails,

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain
 
 from bot.actions.vocabulary import Vocabulary
-from bot.review.moves import UNDONE, Move, Way
+from bot.review.moves import BY_AMOUNT, UNDONE, Move, Way
 from bot.review.prose import prose_moves
 from memory.records.incident import Incident, Outcome
 
@@ -27,7 +27,7 @@ class Mechanism:
         told = self.cause.get(subject, [])
         remedied = self.remedy.get(subject, [])
         directed = (move for move in told if move.way in (*UNDONE, Way.CHANGED))
-        quantities = (move for move in remedied if move.way in (Way.RAISED, Way.LOWERED))
+        quantities = (move for move in remedied if move.way in BY_AMOUNT)
         return next(chain(directed, quantities, told, remedied), None)
 
 
@@ -38,7 +38,7 @@ def by_subject(moves: Iterable[Move]) -> Subjects:
     return dict(grouped)
 
 
-def cause_of(incident: Incident) -> str:
+def told_cause(incident: Incident) -> str:
     told = [incident.trigger, incident.root_cause, ". ".join(incident.causal_chain)]
     return "\n".join(text[:LONGEST_CAUSE] for text in told if text)
 
@@ -48,7 +48,7 @@ def mechanism_of(incident: Incident, known: Vocabulary) -> Mechanism:
     fixes = [a.action for a in incident.attempts if a.outcome is Outcome.WORKED and not a.outdated]
     remedies = [*incident.guardrails, *(item.text for item in incident.action_items), *fixes]
     remedy = prose_moves("\n".join([*remedies, incident.lesson])[:LONGEST_CAUSE], known)
-    cause = prose_moves(cause_of(incident), known)
+    cause = prose_moves(told_cause(incident), known)
     return Mechanism(
         by_subject(cause if incident.trigger else _opening_first(cause)),
         by_subject(_turned_round(move) for move in remedy),

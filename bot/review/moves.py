@@ -6,9 +6,10 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from bot.actions import english
+from bot.actions.amounts import direction_of
 from bot.actions.objects import is_telling
-from bot.actions.vocabulary import Vocabulary
-from bot.actions.words import Word, phrase, phrase_at
+from bot.actions.vocabulary import RAISE, Vocabulary
+from bot.actions.words import Word, phrase
 
 # What a shared subject is worth. Two texts often share a word by chance, and seldom a setting.
 WORD, SETTING, HOLDER = 1.0, 2.0, 0.3
@@ -41,6 +42,7 @@ class Way(Enum):
     UNTOUCHED = auto()  # only the surroundings
 
 
+BY_AMOUNT = (Way.RAISED, Way.LOWERED)
 UNDONE = {
     Way.RAISED: Way.LOWERED,
     Way.LOWERED: Way.RAISED,
@@ -62,10 +64,20 @@ class Move:
 
 
 def moves(row: Sequence[Word], way: Way, passage: str, known: Vocabulary) -> list[Move]:
-    subjects = {found[0]: found for found in [*_words_and_kinds(row, known), *_pairs(row)]}
+    found = [*_words_and_kinds(row, known), *_pairs(row)]
+    subjects = {subject: (weight, full_name) for subject, weight, full_name in found}
     names = [*(word.stem for word in row), *(subject.lstrip(":") for subject in subjects)]
     is_limit = not known.limits.isdisjoint(names)
-    return [Move(*subject, way, is_limit, passage) for subject in subjects.values()]
+    return [
+        Move(subject, weight, full_name, way, is_limit, passage)
+        for subject, (weight, full_name) in subjects.items()
+    ]
+
+
+def way_between(before: Word | None, after: Word | None) -> Way | None:
+    if direction := direction_of(before, after):
+        return Way.RAISED if direction == RAISE else Way.LOWERED
+    return None
 
 
 def with_amounts(found: Iterable[Move], before: Word | None, after: Word | None) -> list[Move]:
@@ -73,7 +85,7 @@ def with_amounts(found: Iterable[Move], before: Word | None, after: Word | None)
 
 
 def duration_moves(row: Sequence[Word], way: Way, passage: str) -> list[Move]:
-    if way in (Way.RAISED, Way.LOWERED) and any(word.is_time for word in row):
+    if way in BY_AMOUNT and any(word.is_time for word in row):
         return [Move(DURATION, WORD, None, way, False, passage)]
     return []
 
@@ -84,7 +96,7 @@ def _words_and_kinds(
     at = 0
     while at < len(row):
         word = row[at]
-        kinds, end = phrase_at(row, at, known.kinds) or (frozenset[str](), at + 1)
+        kinds, end = known.kinds_at(row, at)
         if word.text in _SWEEPING:
             yield EVERYTHING, WORD, None
         elif word.text == "non" and at + 1 < len(row):
@@ -114,7 +126,9 @@ def _qualifies(previous: Word, word: Word) -> bool:
 
 
 def _worth(kind: str, known: Vocabulary) -> float:
-    return SETTING if kind in known.settings else HOLDER if kind in known.holders else WORD
+    if kind in known.settings:
+        return SETTING
+    return HOLDER if kind in known.holders else WORD
 
 
 def _is_subject(word: Word) -> bool:

@@ -5,19 +5,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.actions import english
-from bot.actions.amounts import direction_of, read_amounts
+from bot.actions.amounts import read_amounts
 from bot.actions.objects import is_telling
 from bot.actions.verbs import Verb, opens_name, verb_at
-from bot.actions.vocabulary import RAISE, Vocabulary
+from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import Word, phrase_at, stem, words
-from bot.review.moves import EVERYTHING, Move, Way, duration_moves, moves, with_amounts
-
-_CLAUSE = re.compile(
-    r"[.;:!?](?:\s+|$)|\n|, | [-–—] | (?=(?:but|so|because|which|while|when|since|until|then) )"
-    r"| (?=and (?!(?:\S+ ){1,4}(?:are|stay|remain)\b))"  # "A and B stay" is one clause
-    r"| (?=(?:with no|with(?! \w+ (?:off|on)\b)|without|instead of (?!\W?(?:\d|\w+(?:ty|teen)\b|"
-    r"two|three|four|five|six|ten))|rather than|in place of) ?\b)"
+from bot.review.moves import (
+    BY_AMOUNT,
+    EVERYTHING,
+    Move,
+    Way,
+    duration_moves,
+    moves,
+    way_between,
+    with_amounts,
 )
+
+_NUMBER = r"\W?(?:\d|\w+(?:ty|teen)\b|two|three|four|five|six|ten)"
+_CLAUSE_END = re.compile(
+    r"[.;:!?](?:\s+|$)|\n|, | [-–—] "
+    r"| (?=(?:but|so|because|which|while|when|since|until|then) )"
+    r"| (?=and (?!(?:\S+ ){1,4}(?:are|stay|remain)\b))"  # "A and B stay" is one clause
+    r"| (?=with\b(?! \w+ (?:off|on)\b))"  # and so is "ran with caching off"
+    rf"| (?=instead of (?!{_NUMBER}) ?\b)"  # and "5 instead of 50"
+    r"| (?=(?:with no|without|rather than|in place of)\b)"
+)
+_CONJUNCTION = re.compile(r"^(?:and|but|so|then|with(?! no)) ")
 _MISSING = re.compile(
     r"^instead of|\b(?:no longer|no|not|never|without|nothing|nobody|missing|lack\w*|\w+n't|"
     r"rather than|in place of|forgot|omit\w*|left out|lost|loses|out of|away from)\b",
@@ -51,6 +64,8 @@ _SWITCHES = ("chang", "switch", "set", "flip", "point", "convert", "move", "migr
 _SELDOM_VERBS = english.word_set("up build builds cleanup launch shutdown empty free bin clean")
 _REPLACES = ("replac", "swap")
 
+Part = tuple[Sequence[Word], Way]
+
 
 def description_moves(sentences: Sequence[str], known: Vocabulary) -> list[Move]:
     """To show a thing on a screen or in a report does nothing to it."""
@@ -64,7 +79,7 @@ def description_moves(sentences: Sequence[str], known: Vocabulary) -> list[Move]
 def prose_moves(text: str, known: Vocabulary) -> list[Move]:
     found: list[Move] = []
     for clause in _clauses(text.replace("’", "'"), known):
-        passage = re.sub(r"^(?:and|but|so|then|with(?! no)) ", "", clause.strip())
+        passage = _CONJUNCTION.sub("", clause.strip())
         timeless = _TIME_OF_DAY.sub("", passage)
         amounts = read_amounts(words(timeless))
         for row, way in _parts(timeless, known):
@@ -78,7 +93,7 @@ def prose_moves(text: str, known: Vocabulary) -> list[Move]:
 
 def _clauses(text: str, known: Vocabulary) -> Iterator[str]:
     """A purpose is a clause of its own: "moved the ack to cut delay" doesn't cut the ack."""
-    for clause in filter(str.strip, _CLAUSE.split(text)):
+    for clause in filter(str.strip, _CLAUSE_END.split(text)):
         purposes = (to for to in _TO.finditer(clause) if (stem(to[1]),) in known.verbs)
         at = next((to.start() for to in purposes), 0)
         if len(clause[:at].split()) > 2 and not _MISSING.search(clause[:at]):
@@ -95,45 +110,47 @@ def _with_opening(found: list[Move], way: Way) -> list[Move]:
     ]
 
 
-def _parts(clause: str, known: Vocabulary) -> Iterator[tuple[Sequence[Word], Way]]:
+def _parts(clause: str, known: Vocabulary) -> list[Part]:
     """A clause as the words that its direction is about, and the rest."""
     if missing := _MISSING.search(clause):
-        before = known.spell_out(words(clause[: missing.start()]))
-        after = known.spell_out(words(clause[missing.end() :]))
-        verb = _directed_verb(after, known)
-        if verb or _AS_IT_IS.search(clause) or any(w.stem in ("chang", "touch") for w in after):
-            yield [*before, *after], Way.KEPT  # "does not remove the limit"
-        else:
-            end = _phrase_end(after, 0)
-            yield from [
-                (before, Way.INVOLVED),
-                (after[:end], Way.REMOVED),
-                (after[end:], Way.INVOLVED),
-            ]
-        return
+        return _negated(clause, missing, known)
     row = known.spell_out(words(clause))
     if _IS_SO.search(clause):
-        yield row, Way.UNTOUCHED
-        return
+        return [(row, Way.UNTOUCHED)]
     way, places = _direction(row, known)
-    if way not in (Way.RAISED, Way.LOWERED) and (swap := _swapped(row)):
-        yield from swap
-        return
+    if way not in BY_AMOUNT and (swap := _swapped(row)):
+        return swap
     if way is None:
-        yield row, Way.KEPT if _AS_IT_IS.search(clause) else Way.INVOLVED
-        return
-    start, end = _subject_span(row, places, known)
-    yield [word for at, word in enumerate(row[start:end], start) if at not in places], way
-    rest = [row[at] for at in range(len(row)) if not start <= at < end and at not in places]
-    has_setting = any(_is_setting(row, at, known) for at in range(start, end))
-    if way in (Way.RAISED, Way.LOWERED) and not has_setting:
+        return [(row, Way.KEPT if _AS_IT_IS.search(clause) else Way.INVOLVED)]
+    return list(_directed(row, way, places, known))
+
+
+def _negated(clause: str, missing: re.Match[str], known: Vocabulary) -> list[Part]:
+    """In "retries with no jitter" a thing is missing. In "doesn't remove it", nothing changes."""
+    before = known.spell_out(words(clause[: missing.start()]))
+    after = known.spell_out(words(clause[missing.end() :]))
+    is_untouched = any(word.stem in ("chang", "touch") for word in after)
+    if is_untouched or _directed_verb(after, known) or _AS_IT_IS.search(clause):
+        return [([*before, *after], Way.KEPT)]
+    end = _phrase_end(after, 0)
+    return [(before, Way.INVOLVED), (after[:end], Way.REMOVED), (after[end:], Way.INVOLVED)]
+
+
+def _directed(
+    row: Sequence[Word], way: Way, places: frozenset[int], known: Vocabulary
+) -> Iterator[Part]:
+    """`places` are those of the words that give the direction."""
+    span = range(*_subject_span(row, places, known))
+    yield [row[at] for at in span if at not in places], way
+    rest = [word for at, word in enumerate(row) if at not in span and at not in places]
+    if way in BY_AMOUNT and not any(_is_setting(row, at, known) for at in span):
         yield [word for at, word in enumerate(rest) if _is_setting(rest, at, known)], way
     yield rest, Way.INVOLVED if way is Way.ADDED else Way.UNTOUCHED
     if way is Way.CHANGED:
         yield [row[at] for at in places], Way.INVOLVED
 
 
-def _swapped(row: Sequence[Word]) -> list[tuple[Sequence[Word], Way]]:
+def _swapped(row: Sequence[Word]) -> list[Part]:
     """The parts of "X switched from A to B", or of "X set to B"."""
     texts = [word.name or word.text for word in row]
     if "to" not in texts or not any(word.stem in _SWITCHES for word in row[: texts.index("to")]):
@@ -150,16 +167,16 @@ def _swapped(row: Sequence[Word]) -> list[tuple[Sequence[Word], Way]]:
 
 
 def _is_setting(row: Sequence[Word], at: int, known: Vocabulary) -> bool:
-    found = phrase_at(row, at, known.kinds)
-    return bool(found and found[0] & known.settings)
+    kinds, _ = known.kinds_at(row, at)
+    return bool(kinds & known.settings)
 
 
 def _directed_verb(row: Sequence[Word], known: Vocabulary) -> Verb | None:
     # In "delete phase removed", the verb is the one with an ending.
-    for at, word in sorted(enumerate(row), key=lambda w: w[0] > 0 and not w[1].text.endswith("ed")):
-        verb = verb_at(row, at, known)
-        is_noun = at > 0 and row[at - 1].text in english.DETERMINERS - {"this", "that"}
-        is_noun = is_noun or word.text in _SELDOM_VERBS
+    for at in sorted(range(len(row)), key=lambda at: at > 0 and not row[at].text.endswith("ed")):
+        word, verb = row[at], verb_at(row, at, known)
+        follows_article = at > 0 and row[at - 1].text in english.DETERMINERS - {"this", "that"}
+        is_noun = follows_article or word.text in _SELDOM_VERBS
         if verb and not word.name and not is_noun and not opens_name(row, verb):
             if word.stem in _REPLACES:
                 return Verb("delete", verb.places)
@@ -172,23 +189,20 @@ def _direction(row: Sequence[Word], known: Vocabulary) -> tuple[Way | None, froz
     verb = _directed_verb(row, known)
     before, after = read_amounts(row)
     is_stated = verb and verb.operation in ("raise", "lower")
-    if not is_stated and (by_amounts := direction_of(before, after)):
+    if not is_stated and (by_amounts := way_between(before, after)):
         first = next(at for at, word in enumerate(row) if word in (before, after))
         places = verb.places if verb else frozenset([first])
-        return (Way.RAISED if by_amounts == RAISE else Way.LOWERED), places
+        return by_amounts, places
     if verb:
         is_to_amount = after and any(word.text == "to" for word in row)
         is_lowered = row[min(verb.places)].stem == "drop" and is_to_amount
         return (Way.LOWERED if is_lowered else _WAYS[verb.operation]), verb.places
     for at, word in enumerate(row):
-        found = phrase_at(row, at, known.directions)
-        if (
-            found
-            and not word.name
-            and found[0] in _WAYS
-            and word.text not in ("up", "down", "another")
-        ):
-            return _WAYS[found[0]], frozenset(range(at, found[1]))
+        if word.name or word.text in ("up", "down", "another"):
+            continue
+        direction, end = phrase_at(row, at, known.directions) or ("", at)
+        if direction in _WAYS:
+            return _WAYS[direction], frozenset(range(at, end))
     return None, frozenset()
 
 

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from bot.actions.amounts import direction_of
-from bot.actions.vocabulary import LOWER, RAISE, Vocabulary
+from bot.actions.vocabulary import Vocabulary
 from bot.review.mechanism import Mechanism, Subjects
-from bot.review.moves import DURATION, UNDONE, WORD, Move, Way
+from bot.review.moves import BY_AMOUNT, DURATION, UNDONE, WORD, Move, Way, way_between
 from bot.review.result import Signal
 
 SHOWN_SIGNALS = 3
@@ -43,23 +42,24 @@ _RELATIONS = {
     **{(Way.KEPT, way): Relation.MENDS for way in (*UNDONE, Way.CHANGED)},
 }
 
-
-_LIKENESS = {Relation.REPEATS: 2, Relation.BRINGS: 1, Relation.NEARBY: 0.5}
+# How much each says that the two are about the same thing.
+_EXTENT = {Relation.REPEATS: 2, Relation.BRINGS: 1, Relation.NEARBY: 0.5}
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Overlap:
     weights: Mapping[Relation, float]  # of the subjects that a hunk shares with a mechanism
     signals: tuple[Signal, ...]
 
     @property
-    def likeness(self) -> float:
-        return sum(worth * self.weights[relation] for relation, worth in _LIKENESS.items())
+    def extent(self) -> float:
+        return sum(worth * self.weights[relation] for relation, worth in _EXTENT.items())
 
 
-def weigh(change: Subjects, mechanism: Mechanism, known: Vocabulary) -> Evidence:
+def relate(change: Subjects, mechanism: Mechanism, known: Vocabulary) -> Overlap:
     weights = dict.fromkeys(Relation, 0.0)
     signals: defaultdict[Signal, float] = defaultdict(float)
+    # A duration stands in for its setting only where the two don't name the same one.
     is_named = any(
         f":{kind}" in change and f":{kind}" in mechanism.cause for kind in known.settings
     )
@@ -78,7 +78,7 @@ def weigh(change: Subjects, mechanism: Mechanism, known: Vocabulary) -> Evidence
         if relation in (Relation.REPEATS, Relation.BRINGS):
             signals[Signal(change=now.passage, recorded=then.passage)] += weight * relation
     strongest = sorted(signals, key=lambda signal: -signals[signal])
-    return Evidence(weights, tuple(strongest[:SHOWN_SIGNALS]))
+    return Overlap(weights, tuple(strongest[:SHOWN_SIGNALS]))
 
 
 def _goes_both_ways(related: dict[Relation, Move]) -> bool:
@@ -104,16 +104,16 @@ def _relation(now: Move, then: Move, mechanism: Mechanism) -> Relation:
 
 def _by_value(now: Move, then: Move) -> Relation | None:
     """A record may give only the value that hurt. To move toward that value is to repeat it."""
-    way = direction_of(now.before, now.after)
+    way = way_between(now.before, now.after)
     if not way or not then.after:
         return None
-    if then.way in (Way.RAISED, Way.LOWERED):
-        harmful: str | None = RAISE if then.way is Way.RAISED else LOWER
+    if then.way in BY_AMOUNT:
+        harmful: Way | None = then.way
     elif then.after.amount == 0 and now.after and now.after.amount:
         return None  # zero may mean "no limit", so less is not nearer to it
     else:
-        harmful = direction_of(now.before, then.after)
-    return Relation.REPEATS if way == harmful else Relation.OPPOSES
+        harmful = way_between(now.before, then.after)
+    return Relation.REPEATS if way is harmful else Relation.OPPOSES
 
 
 def _by_direction(now: Move, then: Move) -> Relation:
@@ -122,7 +122,7 @@ def _by_direction(now: Move, then: Move) -> Relation:
     headings = _ON_A_LIMIT if now.is_limit or then.is_limit else _ON_THE_REST
     if headings.get(now.way, now.way) is not headings.get(then.way, then.way):
         return Relation.OPPOSES
-    if now.way in (Way.RAISED, Way.LOWERED) and then.way is Way.REMOVED:
+    if now.way in BY_AMOUNT and then.way is Way.REMOVED:
         return Relation.NEARBY  # less of a thing is still some, and a higher limit is still one
     # To bring a thing in is not yet to have more of it, nor is a first limit a tighter one.
     is_only_new = now.way is Way.ADDED and then.way is not Way.ADDED

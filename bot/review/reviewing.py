@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 
 from bot.actions.words import words
 from bot.llm import Llm
@@ -30,14 +31,13 @@ async def review(
         semantic &= recall.semantic
         suspects += await asyncio.to_thread(suspects_of, hunk, recall.matches)
     suspects.sort(
-        key=lambda s: (s.standing, s.strength, s.incident.service == service), reverse=True
+        key=lambda s: (s.certainty, s.strength, s.incident.service == service), reverse=True
     )
     findings, model = [finding_of(suspect) for suspect in suspects if suspect.blocks], None
     if llm and suspects:
-        try:
+        # Failing that the rules' findings stand, and the review says that no model weighed in.
+        with suppress(Unavailable):
             findings, model = await weigh_with(llm, suspects, service)
-        except Unavailable:
-            model = None  # the rules' findings stand, and the review says that no model weighed in
     unopposed = ReviewBasis.EMPTY_MEMORY if is_empty else ReviewBasis.INSUFFICIENT_EVIDENCE
     return Review(
         verdict=ReviewVerdict.BLOCK if findings else ReviewVerdict.APPROVE,

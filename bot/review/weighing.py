@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from bot.llm import Llm, Prompt, clip
-from bot.review.judging import Standing, Suspect, finding_of
-from bot.review.mechanism import cause_of
+from bot.review.judging import Certainty, Suspect, finding_of
+from bot.review.mechanism import told_cause
 from bot.review.result import Finding, Signal
 from memory.records.reading import Urgency
 
@@ -45,7 +45,7 @@ async def weigh_with(
     findings = []
     for suspect in suspects:
         repeats = [r for r in answer.value.repeats if r.incident == suspect.incident.id]
-        was_cleared = suspect in shown and not repeats and suspect.standing is not Standing.PLAIN
+        was_cleared = suspect in shown and not repeats and suspect.certainty is not Certainty.PLAIN
         if suspect.blocks and not was_cleared:
             findings.append(finding_of(suspect))
         elif suspect in shown and (signals := _verified(repeats, suspect)):
@@ -63,7 +63,7 @@ def _shortlist(suspects: Sequence[Suspect]) -> list[Suspect]:
 
 def _prompt(llm: Llm, shown: Sequence[Suspect], service: str | None) -> Prompt:
     hunks = dict.fromkeys(suspect.hunk for suspect in shown)
-    causes = {suspect.incident.id: cause_of(suspect.incident) for suspect in shown}
+    causes = {suspect.incident.id: told_cause(suspect.incident) for suspect in shown}
     return Prompt.from_file(
         Path(__file__).with_name("weigh.md"),
         service=service and clip(service, CAUSE_TOKENS),
@@ -76,7 +76,7 @@ def _prompt(llm: Llm, shown: Sequence[Suspect], service: str | None) -> Prompt:
 
 
 def _verified(repeats: Sequence[Repeat], suspect: Suspect) -> tuple[Signal, ...]:
-    cause = cause_of(suspect.incident)
+    cause = told_cause(suspect.incident)
     return tuple(
         Signal(change=repeat.change_quote, recorded=repeat.cause_quote)
         for repeat in repeats[:1]

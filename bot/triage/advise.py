@@ -100,7 +100,7 @@ def advise_from(
 def _shortlist(ranked: Sequence[Candidate]) -> list[Candidate]:
     """The nearest of each cause, so that recurrences don't crowd out the other explanations."""
     taken = Counter({each.cause: -1 for each in ranked[:1]})  # the leading cause has two places
-    turns = []
+    turns = []  # for each, how many of its cause come before it
     for each in ranked:
         turns.append(max(0, taken[each.cause]))
         taken[each.cause] += 1

@@ -80,7 +80,8 @@ def _runner_up(leader: Candidate, ranked: Sequence[Candidate], recall: Recall) -
     best = max(next(unrelated, 0), LOWEST_RUNNER_UP)
     if len({each.cause for each in ranked}) < FEW:
         words = recall.query.weights
-        if recall.semantic and 2 * sum(map(str.isascii, words)) < len(words):
+        is_foreign = sum(map(str.isascii, words)) < len(words) / 2
+        if recall.semantic and is_foreign:
             return HIGHEST_RUNNER_UP  # to an English model, any two foreign texts are alike
         usual = CHANCE_PER_DOUBLING * math.log2(1 + len(words))
         best = max(best, usual + CHANCE_OF_A_DOCUMENT * bool(leader.incident.text))

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.triage.kinship import cosine, first_line, heading_of, same_cause, term_set
-from bot.triage.signs import SLIGHT_GAP, Contrast, contrasts, read_signs, with_cause
+from bot.triage.kinship import account_of, cosine, first_line, heading_of, same_cause, term_set
+from bot.triage.signs import SLIGHT_GAP, Contrast, Signs, contrasts, read_signs, with_cause
 from bot.triage.tactics import is_about_security, tactic_of
 from memory.query import Query
 from memory.recall import Recall
@@ -87,61 +87,80 @@ def look_alikes(found: Sequence[Candidate]) -> list[Candidate]:
     return [first, *(each for each in others if first.twin and each.twin and each.agreements)]
 
 
+@dataclass(frozen=True, slots=True)
+class _Today:
+    """Today's alert, read once for all the incidents that it is set beside."""
+
+    first_line: frozenset[str]
+    heading: Mapping[str, float]  # each term's share of the heading's weight
+    said: Mapping[str, float]  # and of the whole text's
+    signs: Signs
+    detail: Signs  # those below its first line
+    tactic: str | None
+
+
+def _today(text: str, query: Query) -> _Today:
+    return _Today(
+        first_line=term_set(first_line(text)),
+        heading=_shares(query, query.heading),
+        said=_shares(query, query.heading | query.telling),
+        signs=read_signs(text),
+        detail=read_signs(text.partition("\n")[2] or text),
+        tactic=tactic_of(text) if is_about_security(text) else None,
+    )
+
+
 def _candidates(
     recall: Recall, reading: Reading, doubts: Mapping[str, float]
 ) -> Iterator[Candidate]:
-    query, whole = recall.query, read_signs(reading.text)
-    detail = read_signs(reading.text.partition("\n")[2] or reading.text)
-    first = term_set(first_line(reading.text))
-    tactic = tactic_of(reading.text) if is_about_security(reading.text) else None
-    heading, said = _weighed(query, query.heading), _weighed(query, query.heading | query.telling)
+    today = _today(reading.text, recall.query)
     causes: list[list[Candidate]] = []
     for match in recall.matches:
-        incident = match.incident
-        opening = first_line(incident.alert) or incident.symptoms[:OPENING]
-        alike = _share(heading, f"{incident.title}\n{opening}") >= ALIKE or _quotes(first, incident)
+        incident, nearest = match.incident, recall.matches[0].incident
+        alike = _had_alert(incident, today)
         if len(causes) >= (MOST_CAUSES if alike else NEAREST_CAUSES):
             continue
         kin = next((each for each in causes if same_cause(each[0].incident, incident)), [])
         doubt = doubts.get(incident.id, 0)
-        score = match.score - DEMOTION_COST * doubt
+        score, demoted = match.score - DEMOTION_COST * doubt, doubt >= DEMOTED
         if len(kin) >= EXAMINED and alike == kin[-1].alike:
-            yield replace(kin[-1], incident=incident, score=score, demoted=doubt >= DEMOTED)
+            yield replace(kin[-1], incident=incident, score=score, demoted=demoted)
             continue
         if not kin:
             causes.append(kin)
-        nearest = recall.matches[0].incident
         # A heading's `depth=90000` is another reading than a `depth=0` further down.
-        today = detail if alike and "\n" in incident.alert else whole
-        kin.append(
-            Candidate(
-                incident=incident,
-                cause=kin[0].cause if kin else len(causes),
-                score=score + SAME_TACTIC * _had(tactic, incident),
-                demoted=doubt >= DEMOTED,
-                alike=alike,
-                twin=alike or cosine(heading_of(incident), heading_of(nearest)) >= SAME_HEADING,
-                covers=_share(said, f"{incident.title}\n{incident.alert or incident.symptoms}"),
-                contrasts=contrasts(today, with_cause(incident)),
-            )
+        signs = today.detail if alike and "\n" in incident.alert else today.signs
+        candidate = Candidate(
+            incident=incident,
+            cause=kin[0].cause if kin else len(causes),
+            score=score + SAME_TACTIC * _had_tactic(incident, today.tactic),
+            demoted=demoted,
+            alike=alike,
+            twin=alike or cosine(heading_of(incident), heading_of(nearest)) >= SAME_HEADING,
+            covers=_share(today.said, f"{incident.title}\n{incident.alert or incident.symptoms}"),
+            contrasts=contrasts(signs, with_cause(incident)),
         )
-        yield kin[-1]
+        kin.append(candidate)
+        yield candidate
 
 
-def _quotes(line: frozenset[str], incident: Incident) -> bool:
-    """Whether today's first line is the incident's own, with labels or remarks added."""
+def _had_alert(incident: Incident, today: _Today) -> bool:
+    opening = first_line(incident.alert) or incident.symptoms[:OPENING]
+    if _share(today.heading, f"{incident.title}\n{opening}") >= ALIKE:
+        return True
+    # Or today's first line is the incident's own, with labels or remarks added.
     heading = term_set(first_line(incident.alert))
-    return len(heading) >= NAME_TERMS and len(heading & line) >= QUOTED * len(heading)
+    return len(heading) >= NAME_TERMS and len(heading & today.first_line) >= QUOTED * len(heading)
 
 
-def _had(tactic: str | None, incident: Incident) -> bool:
+def _had_tactic(incident: Incident, tactic: str | None) -> bool:
     if not tactic:
         return False
-    told = "\n".join([incident.title, incident.alert, incident.symptoms, incident.root_cause])
+    told = account_of(incident)
     return (bool(incident.indicators) or is_about_security(told)) and tactic_of(told) == tactic
 
 
-def _weighed(query: Query, wanted: Collection[str]) -> dict[str, float]:
+def _shares(query: Query, wanted: Collection[str]) -> dict[str, float]:
     """The weights of these terms, as shares of their sum."""
     weights = {term: query.weights[term] for term in wanted if term in query.weights}
     whole = sum(weights.values())

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.reading import environment_class
+from bot.text import shorten
 from bot.triage.candidates import Candidate
-from bot.triage.kinship import term_set
-from bot.triage.signs import CLEAR_GAP, contrasts, read_signs, signs_of
+from bot.triage.kinship import account_of, term_set
+from bot.triage.signs import CLEAR_GAP, Signs, contrasts, read_signs, signs_of
 from memory.query import Query
 from memory.records.advice import Citation, Precedent
 from memory.records.incident import Incident
@@ -24,8 +25,8 @@ def cite(incident: Incident) -> Citation:
     )
 
 
-def cause_of(incident: Incident) -> str:
-    return _clip(incident.root_cause, LONGEST_CAUSE)
+def shown_cause(incident: Incident) -> str:
+    return shorten(incident.root_cause, LONGEST_CAUSE)
 
 
 def precedent_of(
@@ -36,11 +37,11 @@ def precedent_of(
         **dict(cite(incident)),
         source=incident.source,
         service=incident.service,
-        cause=cause_of(incident),
+        cause=shown_cause(incident),
         score=round(candidate.score, 3),
         signs=_signs(candidate, twins, query, reading),
         differences=tuple(
-            f"{_clip(contrast.ours)} (then: {_clip(contrast.theirs)})"
+            f"{_brief(contrast.ours)} (then: {_brief(contrast.theirs)})"
             for contrast in candidate.contrasts[:MOST_SIGNS]
             if contrast.gap >= CLEAR_GAP
         ),
@@ -52,17 +53,29 @@ def sign_between(incident: Incident, others: Sequence[Incident]) -> str | None:
     if not (others := [other for other in others if other is not incident]):
         return None
     ours, theirs = signs_of(incident), [signs_of(other) for other in others]
-    telling: dict[str, float] = defaultdict(float)
-    for contrast in (contrast for signs in theirs for contrast in contrasts(ours, signs)):
-        telling[contrast.ours] += contrast.gap if contrast.gap >= CLEAR_GAP else -1
-    if telling and telling[best := max(telling, key=telling.__getitem__)] >= CLEAR_GAP:
-        return _clip(best)
+    if sign := _opposed_sign(ours, theirs) or _own_clause(ours, theirs):
+        return _brief(sign)
+    if environment_class(incident.environment) != environment_class(others[0].environment):
+        return incident.environment
+    return None
+
+
+def _opposed_sign(ours: Signs, theirs: Sequence[Signs]) -> str | None:
+    """The one that differs most from theirs. Each of them that shares it counts against it."""
+    gaps: dict[str, float] = defaultdict(float)
+    for signs in theirs:
+        for contrast in contrasts(ours, signs):
+            gaps[contrast.ours] += contrast.gap if contrast.gap >= CLEAR_GAP else -1
+    clear = (sign for sign, gap in gaps.items() if gap >= CLEAR_GAP)
+    return max(clear, key=gaps.__getitem__, default=None)
+
+
+def _own_clause(ours: Signs, theirs: Sequence[Signs]) -> str | None:
+    """The first clause whose terms are mostly in none of theirs."""
     elsewhere = {term for signs in theirs for said, _ in signs.stated for term in said}
     for said, clause in ours.stated:
         if len(said - elsewhere) > max(1, len(said) / 2):
-            return _clip(clause)
-    if environment_class(incident.environment) != environment_class(others[0].environment):
-        return incident.environment
+            return clause
     return None
 
 
@@ -78,12 +91,11 @@ def _signs(
             if contrast.gap >= CLEAR_GAP and is_new:
                 signs.append(contrast.ours)
     signs = signs or _shared_clause(candidate.incident, query, reading)
-    return tuple(_clip(sign) for sign in signs[:MOST_SIGNS])
+    return tuple(_brief(sign) for sign in signs[:MOST_SIGNS])
 
 
 def _shared_clause(incident: Incident, query: Query, reading: Reading) -> list[str]:
-    told = "\n".join([incident.title, incident.alert, incident.symptoms, incident.root_cause])
-    shared = term_set(told) & query.telling
+    shared = term_set(account_of(incident)) & query.telling
     if query.has_detail:
         shared -= query.heading
     weights = {
@@ -94,5 +106,5 @@ def _shared_clause(incident: Incident, query: Query, reading: Reading) -> list[s
     return [clause for clause in best if weights[clause] >= SHARED_CLAUSE]
 
 
-def _clip(text: str, length: int = LONGEST_SIGN) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+def _brief(sign: str) -> str:
+    return shorten(sign, LONGEST_SIGN)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
-from bot.triage.citing import cause_of, cite, sign_between
-from bot.triage.evidence import weigh
+from bot.triage.citing import cite, shown_cause, sign_between
 from bot.triage.guidance import obeying
 from bot.triage.judging import Judgement
 from bot.triage.kinship import newest_first
+from bot.triage.trials import recommend
 from memory.library import Library
 from memory.records.advice import Advice, Basis, Cause, Confidence, Item, Note, Precedent
 from memory.records.audience import Scope
@@ -35,19 +35,20 @@ def conclude(
     causes, applying = judgement.causes, newest_first(judgement.applying)
     counted = {incident.id for incident in (*applying, *judgement.rivals)}
     others = [id for id in advice.alike if id not in counted][:MOST_COUNTER_EXAMPLES]
-    evidence = weigh(judgement, incidents_of(library, others, scope), reading)
-    evidence = obeying(evidence, library.all(Rule, scope), reading.service or causes[0][0].service)
+    recommended = recommend(judgement, incidents_of(library, others, scope), reading)
+    service = reading.service or causes[0][0].service
+    recommended = obeying(recommended, library.all(Rule, scope), service)
     bare = judgement.bare
     return advice.model_copy(
         update={
             "basis": Basis.PRECEDENT,
             "confidence": _aged(judgement.confidence, applying[0], now),
             "precedents": _precedents(advice, causes),
-            "likely_cause": None if bare else _cause_of(causes[0]),
+            "likely_cause": None if bare else _first_cause(causes[0]),
             "causes": _several(causes) if bare else (),
-            "dont": evidence.dont,
-            "steps": _common_to(causes, evidence.steps) if bare else evidence.steps,
-            "depends": evidence.depends,
+            "dont": recommended.dont,
+            "steps": _common_to(causes, recommended.steps) if bare else recommended.steps,
+            "depends": recommended.depends,
             "wrong_diagnoses": _notes((i, text) for i in applying for text in i.wrong_diagnoses),
             "open_items": _open_items(applying),
             "minutes_to_resolve": None if bare else _minutes(applying),
@@ -85,15 +86,15 @@ def _precedents(advice: Advice, causes: Causes) -> tuple[Precedent, ...]:
     )[:SHOWN]
 
 
-def _cause_of(incidents: Sequence[Incident]) -> str | None:
-    return next(filter(None, map(cause_of, incidents)), None)
+def _first_cause(incidents: Sequence[Incident]) -> str | None:
+    return next(filter(None, map(shown_cause, incidents)), None)
 
 
 def _several(causes: Causes) -> tuple[Cause, ...]:
     commonest = sorted(causes, key=len, reverse=True)[:MOST_CAUSES]
     return tuple(
         Cause(
-            cause=_cause_of(cause) or cause[0].title,
+            cause=_first_cause(cause) or cause[0].title,
             incidents=tuple(map(cite, newest_first(cause))),
             sign=sign_between(cause[0], [other[0] for other in commonest]),
             fix=_fix(newest_first(cause)),

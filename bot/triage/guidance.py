@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from bot.proposals import forbidding
-from bot.triage.evidence import Evidence
+from bot.triage.trials import Recommendations
 from memory.query import VAGUE
 from memory.records.advice import Citation, Item
 from memory.records.incident import Incident, Outcome
@@ -34,24 +34,30 @@ def rules_for(
     return tuple(sorted(fitting, key=fitting.__getitem__, reverse=True)[:MOST_RULES])
 
 
-def obeying(evidence: Evidence, rules: Sequence[Rule], service: str | None) -> Evidence:
+def obeying(
+    recommended: Recommendations, rules: Sequence[Rule], service: str | None
+) -> Recommendations:
     """A step that a rule forbids moves to "Don't do this", however well it once worked."""
-    banned: list[Item] = []
+    if not rules:
+        return recommended
+    banned = {
+        item: _banned(item, rule)
+        for item in (*recommended.steps, *recommended.depends)
+        if (rule := forbidding(item.action, rules, service))
+    }
+    return Recommendations(
+        dont=(*banned.values(), *recommended.dont),
+        steps=tuple(item for item in recommended.steps if item not in banned),
+        depends=tuple(item for item in recommended.depends if item not in banned),
+    )
 
-    def allowed(items: Iterable[Item]) -> tuple[Item, ...]:
-        kept = []
-        for item in items:
-            if rules and (rule := forbidding(item.action, rules, service)):
-                worked = tuple(proof for proof in item.proofs if proof.outcome is Outcome.WORKED)
-                failed = tuple(proof for proof in item.proofs if proof not in worked)
-                update = {"rule": rule.text, "proofs": failed, "counter": worked, "check": None}
-                banned.append(item.model_copy(update=update))
-            else:
-                kept.append(item)
-        return tuple(kept)
 
-    steps, depends = allowed(evidence.steps), allowed(evidence.depends)
-    return Evidence((*banned, *evidence.dont), steps, depends)
+def _banned(item: Item, rule: Rule) -> Item:
+    worked = tuple(proof for proof in item.proofs if proof.outcome is Outcome.WORKED)
+    failed = tuple(proof for proof in item.proofs if proof not in worked)
+    return item.model_copy(
+        update={"rule": rule.text, "proofs": failed, "counter": worked, "check": None}
+    )
 
 
 def runbook_for(

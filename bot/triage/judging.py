@@ -50,8 +50,8 @@ def judge(ranked: Sequence[Candidate], recall: Recall, reading: Reading) -> Judg
     if margin is None:
         return Judgement(Basis.WEAK)
 
-    open_ = [each for each in others if not each.demoted and not _signs_decide(leader, each)]
-    tied = [each.incident for each in open_ if _tied(leader, each, query)]
+    contenders = [each for each in others if not each.demoted and not _signs_decide(leader, each)]
+    tied = [each.incident for each in contenders if _tied(leader, each, query)]
     causes = grouped([leader.incident, *tied], same_problem if query.has_detail else same_cause)
     if len(causes) > 1:
         return Judgement(Basis.PRECEDENT, Confidence.LOW, causes, bare=True)
@@ -60,7 +60,7 @@ def judge(ranked: Sequence[Candidate], recall: Recall, reading: Reading) -> Judg
     rivals: list[Incident] = []
     unlikely: list[Incident] = []
     taken = {incident.id for incident in applying}
-    for each in (each for each in open_ if each.incident.id not in taken):
+    for each in (each for each in contenders if each.incident.id not in taken):
         if _is_recurrence(leader, each):
             applying.append(each.incident)
         elif not _words_decide(leader, each):
@@ -123,10 +123,11 @@ def _signs_lean(leader: Candidate, other: Candidate) -> bool:
 
 def _words_decide(leader: Candidate, other: Candidate) -> bool:
     lead = leader.score - other.score
-    both_read = leader.twin and other.twin and leader.contrasts and other.contrasts
-    if not (both_read or (leader.alike and other.alike)):
-        return lead >= (LEAD_IF_TWINS if leader.twin and other.twin else DECISIVE_LEAD)
-    return lead >= (LEAD_OF_A_REPEAT if leader.repeated else LEAD_IF_ALIKE)
+    are_twins = leader.twin and other.twin
+    both_read = are_twins and leader.contrasts and other.contrasts
+    if both_read or (leader.alike and other.alike):
+        return lead >= (LEAD_OF_A_REPEAT if leader.repeated else LEAD_IF_ALIKE)
+    return lead >= (LEAD_IF_TWINS if are_twins else DECISIVE_LEAD)
 
 
 def _confidence(margin: float, doubtful: bool) -> Confidence:

@@ -29,6 +29,11 @@ def heading_of(incident: Incident) -> frozenset[str]:
     return term_set(first_line(incident.alert) or incident.title)
 
 
+def account_of(incident: Incident) -> str:
+    """What was seen, and why it happened."""
+    return "\n".join([incident.title, incident.alert, incident.symptoms, incident.root_cause])
+
+
 def same_cause(one: Incident, other: Incident) -> bool:
     if one.root_cause and other.root_cause:
         return _read_alike(one.root_cause, other.root_cause)

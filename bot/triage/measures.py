@@ -14,12 +14,12 @@ DISAGREE_DECADES = 1.0
 OPPOSED = 2.0  # the gap between labelled measurements a hundredfold apart, or none and many
 
 _AMOUNT = r"(\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,9})?)(%|[a-zA-Zµ]{1,4}\b)?"
-_MEASURE = re.compile(
-    r"(?:\b(?P<before>[^\W\d][\w.-]{0,60})(?<!\.)(?P<link>=|: ?| (?:is |at |of |was )?)[<>~+]?"
-    r"|(?<![\w.:/,-]))"
-    rf"(?P<value>{_AMOUNT}(?:(?:/| of ){_AMOUNT})?)(?![\w:-]|\.\d)"
-    r"(?=(?:/\w+)? (?:of )?(?P<after>[^\W\d_]+\b(?!=))|)"
-)
+_LABEL = r"\b(?P<before>[^\W\d][\w.-]{0,60})(?<!\.)(?P<link>=|: ?| (?:is |at |of |was )?)[<>~+]?"
+_NO_LABEL = r"(?<![\w.:/,-])"
+# It ends where no time, date or version goes on.
+_VALUE = rf"(?P<value>{_AMOUNT}(?:(?:/| of ){_AMOUNT})?)(?![\w:-]|\.\d)"
+_NOUN = r"(?:/\w+)? (?:of )?(?P<after>[^\W\d_]+\b(?!=))"  # it may be the next one's label too
+_MEASURE = re.compile(rf"(?:{_LABEL}|{_NO_LABEL}){_VALUE}(?={_NOUN}|)")
 _STATE = re.compile(r"\b([^\W\d][\w.]{0,60})=([^\W\d_]{1,30})(?![\w./:=-])")
 
 _SECONDS = {"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}

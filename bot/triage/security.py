@@ -13,6 +13,8 @@ from memory.records.incident import Incident
 MAX_CHARACTERS = 6000
 MOST_INDICATORS = 8
 MOST_SEEN = 4
+MOST_EXAMINED = 40  # of the incidents that mention one; the newest
+LONGEST_INDICATOR = 255  # characters, as for a domain
 
 _TOKEN = re.compile(r"[\w.:@+-]+")
 _HASH = re.compile(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}", re.IGNORECASE)
@@ -44,7 +46,9 @@ def security_of(
 def indicators(text: str) -> tuple[str, ...]:
     """Addresses, domains, hashes and accounts, also when written as `evil[.]example`."""
     text = text.replace("[.]", ".")
-    tokens = (token.strip(".:") for token in _TOKEN.findall(text) if len(token) < 256)
+    tokens = (
+        token.strip(".:") for token in _TOKEN.findall(text) if len(token) <= LONGEST_INDICATOR
+    )
     found = [indicator for token in tokens if (indicator := _indicator(token))]
     accounts = [account.rstrip(".:") for account in _ACCOUNT.findall(text)]
     return tuple(dict.fromkeys([*found, *accounts]))[:MOST_INDICATORS]
@@ -65,14 +69,18 @@ def _indicator(token: str) -> str | None:
 def _seen(found: Sequence[str], incidents: Iterable[Incident]) -> Iterator[Note]:
     if not found:
         return
-    records = {
-        incident.id: (incident, record)
-        for incident in incidents
-        for record in [" ".join([*incident.indicators, incident.alert, incident.symptoms])]
-        if any(indicator in record for indicator in found)
-    }
-    for incident in newest_first(incident for incident, _ in records.values())[: 10 * MOST_SEEN]:
+    mentioning = (each for each in incidents if _mentions(each, found))
+    for incident in newest_first(mentioning)[:MOST_EXAMINED]:
         for indicator in found:
-            whole = rf"(?<![\w.-]){re.escape(indicator)}(?![\w-]|\.\w)"
-            if re.search(whole, records[incident.id][1]):
+            whole = rf"(?<![\w.-]){re.escape(indicator)}(?![\w-]|\.\w)"  # 10.0.0.1, not 10.0.0.12
+            if re.search(whole, _record(incident)):
                 yield Note(text=indicator, incident=cite(incident))
+
+
+def _record(incident: Incident) -> str:
+    return " ".join([*incident.indicators, incident.alert, incident.symptoms])
+
+
+def _mentions(incident: Incident, found: Sequence[str]) -> bool:
+    record = _record(incident)
+    return any(indicator in record for indicator in found)

@@ -32,8 +32,9 @@ _CLAUSE_END = re.compile(
     r"(\n|[;,.!?)](?=\s|$)|(?<=\s)[(|]|\s(?:but|yet|while|although|though)(?=\s))"
 )
 _ALL_WELL = re.compile(
-    r"(?<!not )(?<!no )(?<![\dx%] )\b(?:healthy|normal|normally|fine|ok|okay|unaffected|green)\b"
-    r"(?! ?[\d=])",
+    r"(?<!not )(?<!no )(?<![\dx%] )"  # "14x normal" is a complaint
+    r"\b(?:healthy|normal|normally|fine|ok|okay|unaffected|green)\b"
+    r"(?! ?[\d=])",  # and so is "612GB (normal 20GB)"
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"\b(?:no|not|never|without|nothing|zero)\b|n['’]t\b", re.IGNORECASE)
@@ -113,8 +114,9 @@ def _contrast(one: Measure, other: Measure, kind: str) -> Contrast:
         return Contrast(one.text, other.text, gap, respect=kind)
     none_or_many = gap > 1 and not (one.value and other.value)
     refutes = REFUTES_NONE_OR_MANY if none_or_many else REFUTES_NUMBER * min(gap, 1)
-    respect = "share" if kind == "share" else "magnitude" if gap > 1 else None
-    return Contrast(one.text, other.text, gap, refutes, respect)
+    if kind == "share":
+        return Contrast(one.text, other.text, gap, refutes, kind)
+    return Contrast(one.text, other.text, gap, refutes, "magnitude" if gap > 1 else None)
 
 
 def _denied(denial: str, statement: str) -> Contrast:

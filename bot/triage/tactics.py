@@ -16,6 +16,11 @@ class _Phrases:
     sure: tuple[str, ...]
     possible: tuple[str, ...]
 
+    def count_in(self, said: str) -> int:
+        """A sure phrase counts twice."""
+        sure = sum(phrase in said for phrase in self.sure)
+        return 2 * sure + sum(phrase in said for phrase in self.possible)
+
 
 @lru_cache(maxsize=256)
 def is_about_security(text: str) -> bool:
@@ -27,10 +32,8 @@ def is_about_security(text: str) -> bool:
 @lru_cache(maxsize=256)
 def tactic_of(text: str) -> str | None:
     said = _spaced(text)
-    counts = {
-        name: sum(phrase in said for phrase in (*each.sure, *each.sure, *each.possible))
-        for name, each in _tactics()[1].items()
-    }
+    _, tactics = _tactics()
+    counts = {name: phrases.count_in(said) for name, phrases in tactics.items()}
     best = max(reversed(counts), key=counts.__getitem__)
     return best if counts[best] else None
 

@@ -1,6 +1,6 @@
 """From the attempts of the incidents that apply to a verdict on each action."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.reading import environment_class
@@ -34,42 +34,54 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Recommendations:
     dont: tuple[Item, ...]
     steps: tuple[Item, ...]
     depends: tuple[Item, ...]
 
 
-def weigh(judgement: Judgement, ruled_out: Sequence[Incident], reading: Reading) -> Evidence:
+def recommend(
+    judgement: Judgement, ruled_out: Sequence[Incident], reading: Reading
+) -> Recommendations:
     """Advice comes from the causes. Rivals can put it in doubt; the rest are counter-examples."""
-    causes = judgement.causes
-    cause_of = {incident.id: number for number, cause in enumerate(causes) for incident in cause}
-    applying = newest_first(judgement.applying)
-    contested = _contesting(judgement)
+    causes = {each.id: number for number, cause in enumerate(judgement.causes) for each in cause}
+    contesting = _contesting(judgement)
     elsewhere = [trial for trial in _trials(ruled_out) if not trial.attempt.outdated]
     dont: list[Item] = []
     steps: list[Item] = []
     depends: list[Item] = []
-    for action in _actions(_trials(applying)):
+    for action in _actions(_trials(newest_first(judgement.applying))):
         current = _current(action)
         if not (weighty := _weighty(current, reading)):
             continue
         newest = weighty[0]
-        latest_of_each_cause = {cause_of[t.incident.id]: t for t in reversed(weighty)}.values()
-        against = [
-            *(t for t in latest_of_each_cause if t.worked != newest.worked),
-            *(t for t in weighty if t.worked != newest.worked and t.incident is newest.incident),
-            *(t for t in contested if t.worked != newest.worked and _overlaps(newest, t)),
-        ]
-        if against and _weighty([newest, *against], reading)[1:]:
+        against = _against(weighty, causes, contesting)
+        if against and len(_weighty([newest, *against], reading)) > 1:
             depends.append(_undecided(newest, against[0], [*weighty, *against]))
             continue
-        counter = [t for t in elsewhere if t.worked != newest.worked and _is_same(newest, t)]
+        counter = [each for each in _opposing(newest, elsewhere) if _is_same(newest, each)]
         item = _decided(newest, [*current, *counter], reading)
         (steps if newest.worked else dont).append(item)
     dont.sort(key=lambda item: (HARM[item.proofs[0].outcome], -item.failed))
     steps.sort(key=lambda item: -item.worked)
-    return Evidence(tuple(dont), tuple(steps), tuple(depends))
+    return Recommendations(tuple(dont), tuple(steps), tuple(depends))
+
+
+def _against(
+    weighty: Sequence[Trial], causes: Mapping[str, int], contesting: Sequence[Trial]
+) -> list[Trial]:
+    """Those that the newest can't overrule: of another cause, of its own incident, or a rival's."""
+    newest = weighty[0]
+    latest_by_cause = {causes[trial.incident.id]: trial for trial in reversed(weighty)}
+    return [
+        *_opposing(newest, latest_by_cause.values()),
+        *(trial for trial in _opposing(newest, weighty) if trial.incident is newest.incident),
+        *(trial for trial in _opposing(newest, contesting) if _overlaps(newest, trial)),
+    ]
+
+
+def _opposing(trial: Trial, others: Iterable[Trial]) -> list[Trial]:
+    return [other for other in others if other.worked != trial.worked]
 
 
 def _trials(incidents: Iterable[Incident]) -> list[Trial]:
@@ -134,7 +146,7 @@ def _weighty(trials: Sequence[Trial], reading: Reading) -> list[Trial]:
 def _decided(newest: Trial, trials: Sequence[Trial], reading: Reading) -> Item:
     agreeing = [trial for trial in trials if trial.worked == newest.worked]
     agreeing.sort(key=lambda trial: (HARM[trial.attempt.outcome], trial is not newest))
-    counter = [trial for trial in trials if trial.worked != newest.worked][:MOST_PROOFS]
+    counter = _opposing(newest, trials)[:MOST_PROOFS]
     typed = next((trial for trial in agreeing if trial.attempt.command), newest)
     command = typed.attempt.command
     return Item(
@@ -151,10 +163,7 @@ def _decided(newest: Trial, trials: Sequence[Trial], reading: Reading) -> Item:
 
 def _undecided(one: Trial, other: Trial, trials: Sequence[Trial]) -> Item:
     good, bad = (one, other) if one.worked else (other, one)
-    proofs = tuple(
-        _proof(trial, unlike=[each for each in trials if each.worked != trial.worked])
-        for trial in (good, bad)
-    )
+    proofs = tuple(_proof(trial, unlike=_opposing(trial, trials)) for trial in (good, bad))
     signs = [f"{proof.sign} ({proof.incident.id})" for proof in proofs if proof.sign]
     return Item(
         action=one.attempt.action,
