@@ -48,6 +48,11 @@ def prose(text: str) -> str:
     return " ".join(_JOINT.sub(" ", _ENVELOPE_WORD.sub("", _hosts_for_links(text))).split())
 
 
+@lru_cache(maxsize=50_000)
+def english_stem(word: str) -> str:
+    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # threads can't share a stemmer
+
+
 def _hosts_for_links(text: str) -> str:
     return _LINK.sub(lambda link: link[1], text)
 
@@ -65,7 +70,6 @@ def _terms(chunk: str) -> tuple[str, ...]:
 _cached_terms = lru_cache(maxsize=40_000)(_terms)
 
 
-@lru_cache(maxsize=20_000)
 def _term(word: str) -> str | None:
     if word[0].isdigit():
         is_code = len(word) == 3 and word.isdigit()  # a status or exit code; the rest are readings
@@ -74,4 +78,4 @@ def _term(word: str) -> str | None:
         return None
     if not word.isascii():
         return word[:FOREIGN_STEM] if len(word) > 2 else None
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # threads can't share a stemmer
+    return english_stem(word)

@@ -13,12 +13,12 @@ from bot.actions.objects import is_telling
 from bot.actions.verbs import verb_at
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import text_at, words
+from bot.text import sentences
 
 LONGEST_CLAUSE = 400  # characters; what runs longer without a pause is a paste, not speech
 OPENING = 80  # characters after an "and", which show whether a new clause starts there
 LONGEST_COMPLEMENT = 5  # words after "we have" or "there is"
 
-_SENTENCE = re.compile(r"(?<=[.!?;])\s+")
 _CODE = re.compile(r"`([^`]+)`")
 _MARKUP = re.compile(
     r"<[@#!][^<>\s]*>|(?<!\S)@[\w.-]+"  # a mention
@@ -62,7 +62,7 @@ def read_line(line: str, known: Vocabulary) -> tuple[Clause, ...]:
     prose, commands = _lift_commands(line, known)
     read: list[Clause] = []
     subject = ""
-    for sentence in _SENTENCE.split(prose):
+    for sentence in (part for whole in sentences(prose) for part in whole.split("; ")):
         for text, joined in clauses(sentence, known):
             own = tuple(next(commands, "") for _ in range(text.count(COMMAND)))
             if len(text) > LONGEST_CLAUSE:

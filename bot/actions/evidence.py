@@ -8,8 +8,8 @@ from bot.actions.cues import any_of, is_past
 from bot.actions.mood import Mood
 from bot.actions.pastes import Origin, lines
 from bot.actions.vocabulary import Vocabulary, vocabulary
+from bot.text import sentences
 
-_SENTENCE = re.compile(r"(?<=[.!?])\s+")
 _GUESS = any_of(
     r"maybe|perhaps|probably|possibly|likely|might|could be|must be|not sure",
     r"think|guess|bet|suspect|wonder\w*|reckon|hunch|theory|assum\w+|my money",
@@ -36,7 +36,7 @@ def evidence_in(text: str) -> str | None:
     found: list[str] = []
     for line, origin in lines(text):
         if origin is Origin.WRITTEN:
-            found += filter(None, (_readings_in(part, known) for part in _SENTENCE.split(line)))
+            found += filter(None, (_readings_in(part, known) for part in sentences(line)))
         elif origin is Origin.PASTED and not is_command(line.lstrip("$ "), known):
             found.append(line.rstrip())
     return "\n".join(found) or None

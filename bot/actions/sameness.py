@@ -20,6 +20,7 @@ from memory.records.incident import Attempt
 
 Action = str | Attempt | Proposal
 Steps = tuple[Step, ...]
+Services = tuple[str | None, ...]
 
 LONGEST_ACTION = 600  # characters; past them a text is explanation
 
@@ -29,17 +30,12 @@ def same_action(a: Action, b: Action, services: Iterable[str | None] = ()) -> bo
 
     `services` are those of the incidents concerned: each stands for "the service that is failing".
     """
-    scene = scene_of(tuple(services))
-    return text_of(a).casefold() == text_of(b).casefold() or any(
-        _covers(ours, theirs, scene) and _covers(theirs, ours, scene)
-        for ours in readings(a)
-        for theirs in readings(b)
-    )
+    return _read_the_same(a, b) or _are_same(a, b, tuple(services), vocabulary())
 
 
 def shares_action(a: Action, b: Action, services: Iterable[str | None] = ()) -> bool:
     """Whether any step of one action is a step of the other."""
-    return likeness(a, b, scene_of(tuple(services))) >= Likeness.LIKELY
+    return _read_the_same(a, b) or _share_a_step(a, b, tuple(services), vocabulary())
 
 
 def likeness(a: Action, b: Action, scene: Scene) -> Likeness:
@@ -59,6 +55,25 @@ def shared_words(a: Action, b: Action) -> float:
 
 def stems_of(action: Action) -> frozenset[str]:
     return stems_in(term for step in chain(*readings(action)) for term in step.terms)
+
+
+def _read_the_same(a: Action, b: Action) -> bool:
+    return text_of(a).casefold() == text_of(b).casefold()
+
+
+# Every card compares the same attempts again. The vocabulary is in the key, since it decides.
+@lru_cache(maxsize=20_000)
+def _are_same(a: Action, b: Action, services: Services, _: Vocabulary) -> bool:
+    scene = scene_of(services)
+    return any(
+        _covers(ours, theirs, scene) and _covers(theirs, ours, scene)
+        for ours, theirs in product(readings(a), readings(b))
+    )
+
+
+@lru_cache(maxsize=20_000)
+def _share_a_step(a: Action, b: Action, services: Services, _: Vocabulary) -> bool:
+    return likeness(a, b, scene_of(services)) >= Likeness.LIKELY
 
 
 def _covers(ours: Steps, theirs: Steps, scene: Scene) -> bool:

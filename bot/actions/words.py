@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeVar
 
-import Stemmer
+from bot.units import BYTES, SECONDS
+from memory.terms import LONGEST_WORD, english_stem
 
 T = TypeVar("T")
 Phrase = tuple[str, ...]
@@ -15,7 +15,6 @@ EQUALS = "="  # the stem of the word "to" in `limit=5`
 LONGEST_PHRASE = 6  # words
 SHORTEST_CLIPPING = 4  # letters
 
-_STEMMER = Stemmer.Stemmer("english", 0)
 IRREGULAR = {
     "blew": "blow", "brought": "bring", "built": "build", "did": "do", "found": "find",
     "froze": "freeze", "gave": "give", "got": "get", "grew": "grow", "made": "make", "ran": "run",
@@ -33,13 +32,7 @@ _STEMS = {
     "queued": "queue", "queuing": "queue", "requeued": "requeue", "requeuing": "requeue",
     "concurrently": "concurrently",
 }  # fmt: skip
-_UNITS = {
-    "ms": 0.001, "s": 1, "sec": 1, "secs": 1, "second": 1, "seconds": 1, "min": 60, "mins": 60,
-    "minute": 60, "minutes": 60, "h": 3600, "hour": 3600, "hours": 3600, "d": 86400, "day": 86400,
-    "days": 86400, "k": 1e3, "kb": 1e3, "mb": 1e6, "mi": 1e6, "mib": 1e6, "g": 1e9, "gb": 1e9,
-    "gi": 1e9, "gib": 1e9, "gig": 1e9, "gigs": 1e9, "tb": 1e12, "ti": 1e12, "m": 60, "x": None,
-    "%": None,
-}  # fmt: skip
+_UNITS: dict[str, float | None] = {**SECONDS, **BYTES, "k": 1e3, "x": None, "%": None}
 _NUMBERS = {
     "zero": 0, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8,
     "nine": 9, "ten": 10, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40,
@@ -77,9 +70,10 @@ class Word:
         return self.unit in (0.001, 1, 60, 3600) and not self.text.endswith("m")
 
 
-@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return _STEMS.get(word) or str(_STEMMER.stemWord(IRREGULAR.get(word, word)))
+    if len(word) > LONGEST_WORD:
+        return word
+    return _STEMS.get(word) or english_stem(IRREGULAR.get(word, word))
 
 
 def words(text: str) -> list[Word]:

@@ -2,8 +2,9 @@
 
 from bot.narrative.clauses import clauses
 from bot.narrative.cues import CAUSAL, DIAGNOSIS, TRIGGERED
-from bot.narrative.prose import LONGEST_SENTENCE, sentences
+from bot.narrative.prose import LONGEST_SENTENCE
 from bot.narrative.signs import GOOD
+from bot.text import sentences
 from memory.records.incident import Incident
 
 

@@ -12,7 +12,7 @@ from bot.actions.sameness import likeness
 from bot.actions.scene import scene_of
 from bot.actions.vocabulary import vocabulary
 from bot.diagnosis.wording import actions_in
-from bot.narrative.prose import sentences
+from bot.text import sentences
 from memory.records.advice import Item
 
 LONGEST_TEXT = 8_000  # characters, more than any answer that is asked for

@@ -23,8 +23,8 @@ from bot.importing.service import service_in
 from bot.narrative.attempts import attempts_in
 from bot.narrative.cues import TROUBLE
 from bot.narrative.dates import DAY_OR_MONTH_FIRST, MOMENT, STAMP, DateOrder
-from bot.narrative.prose import is_english, is_foreign, plain, sentences
-from bot.text import shorten, words_of
+from bot.narrative.prose import is_english, is_foreign, plain
+from bot.text import sentences, shorten, words_of
 from memory.records.incident import Incident
 from memory.records.record import Runbook
 

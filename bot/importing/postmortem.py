@@ -19,9 +19,9 @@ from bot.narrative.cues import (
     UNSETTLED,
 )
 from bot.narrative.dates import DateOrder, date_in
-from bot.narrative.prose import excerpt, plain, sentences, unstamped
+from bot.narrative.prose import excerpt, plain, unstamped
 from bot.narrative.signs import tells_of_recovery
-from bot.text import shorten
+from bot.text import sentences, shorten
 from memory.records.incident import ActionItem
 
 # A card shows the start of each field. The whole text is kept beside them.

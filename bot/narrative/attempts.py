@@ -16,17 +16,10 @@ from bot.actions.words import words
 from bot.narrative.clauses import Clause, clauses
 from bot.narrative.cues import ANOTHER_TIME, DENIED, DIAGNOSIS, TENTATIVE, TROUBLE, any_of
 from bot.narrative.outcomes import outcome_of, reconsidered
-from bot.narrative.prose import (
-    LONGEST_SENTENCE,
-    is_english,
-    is_foreign,
-    plain,
-    sentences,
-    unstamped,
-)
+from bot.narrative.prose import LONGEST_SENTENCE, is_english, is_foreign, plain, unstamped
 from bot.narrative.signs import GOOD, Sign
 from bot.narrative.steps import Step, as_one, command_in
-from bot.text import shorten
+from bot.text import sentences, shorten
 from memory.records.incident import Attempt, Outcome
 
 # Sentences that may stand between a step and the sign of how it ended.

@@ -1,4 +1,4 @@
-"""Sentences, and their words without the markup."""
+"""Prose without its markup, and whether it is English."""
 
 import re
 from collections.abc import Iterable
@@ -10,10 +10,6 @@ from bot.text import shorten
 LONGEST_SENTENCE = 700
 
 CODE = re.compile(r"`{1,3}([^`]{1,400})`{1,3}")
-SENTENCE_END = re.compile(
-    r"`[^`\n]{1,400}`"  # stepped over
-    r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bca)(?<!\bapprox)[.!?][\"”')*_]{0,2}(?=\s|$)|。)"
-)
 LINK = re.compile(r"(!?)\[([^\[\]]{0,300})\](?:\([^()\s]{0,2000}\)|\[[^\[\]]{0,80}\])")
 SLACK_LINK = re.compile(r"<https?://[^|<>\s]{1,2000}\|([^<>]{1,300})>")
 EMPHASIS = re.compile(
@@ -33,13 +29,6 @@ FOREIGN_WORDS = re.compile(
     r"|che|il|tidak|yang|değil)\b(?![-/.]\w)"
 )
 FOREIGN_SCRIPT = re.compile(r"[^\W\d_a-zA-ZÀ-ž]{2}")
-
-
-def sentences(passage: str) -> list[str]:
-    """Each is a verbatim piece of the passage."""
-    ends = [found.end() for found in SENTENCE_END.finditer(passage) if found["end"]]
-    pieces = (passage[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True))
-    return [piece.strip() for piece in pieces if piece.strip()]
 
 
 def plain(text: str) -> str:

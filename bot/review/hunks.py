@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
+from bot.text import sentences
 from memory.errors import Refused
 
 LARGEST_CHANGE = 2_000_000  # characters: some 40,000 lines of diff
@@ -25,7 +26,6 @@ _INERT = re.compile(
     r"(?:^|/)(?:tests?|__tests__|testdata|fixtures|docs?)/|(?:^|/)test_|[._](?:test|spec)\.\w+$"
     r"|(?:\.lock|-lock\.(?:json|yaml)|\.sum|\.min\.js|\.map|\.snap|\.svg|\.md|\.rst)$"
 )
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,13 @@ def _placed_lines(text: str) -> Iterator[tuple[tuple[str | None, int], str]]:
 
 
 def _of_description(text: str) -> Iterator[Hunk]:
-    sentences: list[str] = []
+    pieces: list[str] = []
     length = 0
-    for sentence in filter(str.strip, _SENTENCE.split(text)):
+    for sentence in chain.from_iterable(map(sentences, text.splitlines())):
         for start in range(0, len(sentence), DESCRIPTION_LENGTH):
             if length >= DESCRIPTION_LENGTH:
-                yield Hunk(tuple(sentences), is_diff=False)
-                sentences, length = [], 0
-            sentences.append(sentence[start : start + DESCRIPTION_LENGTH].strip())
-            length += len(sentences[-1])
-    yield Hunk(tuple(sentences), is_diff=False)
+                yield Hunk(tuple(pieces), is_diff=False)
+                pieces, length = [], 0
+            pieces.append(sentence[start : start + DESCRIPTION_LENGTH].strip())
+            length += len(pieces[-1])
+    yield Hunk(tuple(pieces), is_diff=False)

@@ -43,15 +43,19 @@ def told_cause(incident: Incident) -> str:
     return "\n".join(text[:LONGEST_CAUSE] for text in told if text)
 
 
-@lru_cache(maxsize=4_000)
 def mechanism_of(incident: Incident, known: Vocabulary) -> Mechanism:
     fixes = [a.action for a in incident.attempts if a.outcome is Outcome.WORKED and not a.outdated]
     remedies = [*incident.guardrails, *(item.text for item in incident.action_items), *fixes]
-    remedy = prose_moves("\n".join([*remedies, incident.lesson])[:LONGEST_CAUSE], known)
-    cause = prose_moves(told_cause(incident), known)
+    remedy = "\n".join([*remedies, incident.lesson])[:LONGEST_CAUSE]
+    return _read(told_cause(incident), remedy, bool(incident.trigger), known)
+
+
+@lru_cache(maxsize=500)  # a long cause is thousands of moves
+def _read(cause: str, remedy: str, has_trigger: bool, known: Vocabulary) -> Mechanism:
+    moves = prose_moves(cause, known)
     return Mechanism(
-        by_subject(cause if incident.trigger else _opening_first(cause)),
-        by_subject(_turned_round(move) for move in remedy),
+        by_subject(moves if has_trigger else _opening_first(moves)),
+        by_subject(map(_turned_round, prose_moves(remedy, known))),
     )
 
 

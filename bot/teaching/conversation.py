@@ -14,7 +14,7 @@ from bot.actions.speech import refused_actions
 from bot.narrative.attempts import LONGEST_WHY
 from bot.narrative.clauses import Clause, clauses
 from bot.narrative.outcomes import outcome_of, reconsidered
-from bot.narrative.prose import LONGEST_SENTENCE, is_foreign, plain, sentences
+from bot.narrative.prose import LONGEST_SENTENCE, is_foreign, plain
 from bot.narrative.signs import Sign
 from bot.narrative.steps import as_one
 from bot.teaching.talk import (
@@ -31,7 +31,7 @@ from bot.teaching.talk import (
     steps_in,
     wording,
 )
-from bot.text import shorten
+from bot.text import sentences, shorten
 from memory.records.episode import Message
 from memory.records.incident import Outcome
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from bot.actions import same_action, shares_action
-from memory.records.incident import Attempt, Incident, Outcome
+from memory.records.incident import Incident, Outcome
 from memory.synonyms import meanings
 
 SAME_CAUSE = 0.4  # cosine between the terms of two causes
@@ -64,24 +64,6 @@ def newest_first(incidents: Iterable[Incident]) -> list[Incident]:
     )
 
 
-def is_same_action(one: Attempt, other: Attempt, services: tuple[str | None, ...]) -> bool:
-    return one.action == other.action or _compared(same_action, one, other, services)
-
-
-def has_shared_step(one: Attempt, other: Attempt, services: tuple[str | None, ...]) -> bool:
-    return one.action == other.action or _compared(shares_action, one, other, services)
-
-
-@lru_cache(maxsize=20_000)
-def _compared(
-    compare: Callable[[Attempt, Attempt, tuple[str | None, ...]], bool],
-    one: Attempt,
-    other: Attempt,
-    services: tuple[str | None, ...],
-) -> bool:
-    return compare(one, other, services)
-
-
 @lru_cache(maxsize=20_000)
 def _read_alike(one: str, other: str) -> bool:
     return cosine(term_set(one[:LONGEST_CAUSE]), term_set(other[:LONGEST_CAUSE])) >= SAME_CAUSE
@@ -89,7 +71,7 @@ def _read_alike(one: str, other: str) -> bool:
 
 def _share_a_fix(one: Incident, other: Incident) -> bool:
     return any(
-        is_same_action(ours, theirs, (one.service, other.service))
+        same_action(ours, theirs, (one.service, other.service))
         for ours in one.attempts
         for theirs in other.attempts
         if ours.outcome is theirs.outcome is Outcome.WORKED
@@ -98,7 +80,7 @@ def _share_a_fix(one: Incident, other: Incident) -> bool:
 
 def _disagree(one: Incident, other: Incident) -> bool:
     return any(
-        has_shared_step(ours, theirs, (one.service, other.service))
+        shares_action(ours, theirs, (one.service, other.service))
         for ours in one.attempts
         for theirs in other.attempts
         if (ours.outcome is Outcome.WORKED) != (theirs.outcome is Outcome.WORKED)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bot.units import BYTES, SECONDS
 from memory.terms import STOP_WORDS, terms
 
 # Measurements within a factor of two agree, and those a factor of ten apart disagree.
@@ -22,19 +23,13 @@ _NOUN = r"(?:/\w+)? (?:of )?(?P<after>[^\W\d_]+\b(?!=))"  # it may be the next o
 _MEASURE = re.compile(rf"(?:{_LABEL}|{_NO_LABEL}){_VALUE}(?={_NOUN}|)")
 _STATE = re.compile(r"\b([^\W\d][\w.]{0,60})=([^\W\d_]{1,30})(?![\w./:=-])")
 
-_SECONDS = {"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
 _UNITS: dict[str, tuple[str, float]] = {
     "%": ("share", 0.01),
     "x": ("times", 1),
     "k": ("count", 1e3),
-    "M": ("count", 1e6),
-    "d": ("time", 86400),
-    **{unit: ("time", seconds) for unit, seconds in _SECONDS.items()},
-    **{
-        prefix + suffix: ("size", 1000**power)
-        for power, prefix in enumerate("KMGT", 1)
-        for suffix in ("B", "i", "iB")
-    },
+    "M": ("count", 1e6),  # the one unit whose case matters: 5m is minutes
+    **{unit: ("time", seconds) for unit, seconds in SECONDS.items()},
+    **{unit: ("size", size) for unit, size in BYTES.items()},
 }
 
 
@@ -110,5 +105,5 @@ def _value(text: str) -> tuple[str, float]:
 
 
 def _quantity(amount: str, unit: str) -> tuple[str, float]:
-    kind, scale = _UNITS.get(unit, (unit or "count", 1))
+    kind, scale = _UNITS.get(unit) or _UNITS.get(unit.lower(), (unit or "count", 1))
     return kind, float(amount.replace(",", "")) * scale

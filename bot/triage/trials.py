@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from bot.actions import same_action, shares_action
 from bot.reading import environment_class
 from bot.triage.citing import cite, sign_between
 from bot.triage.judging import Judgement
-from bot.triage.kinship import has_shared_step, is_same_action, newest_first
+from bot.triage.kinship import newest_first
 from bot.triage.mismatch import mismatch
 from memory.records.advice import Item, Proof
 from memory.records.incident import Attempt, Incident, Outcome
@@ -116,12 +117,12 @@ def _belongs(trial: Trial, action: Sequence[Trial]) -> bool:
 
 def _is_same(one: Trial, other: Trial) -> bool:
     services = (one.incident.service, other.incident.service)
-    return is_same_action(one.attempt, other.attempt, services)
+    return same_action(one.attempt, other.attempt, services)
 
 
 def _overlaps(one: Trial, other: Trial) -> bool:
     services = (one.incident.service, other.incident.service)
-    return has_shared_step(one.attempt, other.attempt, services)
+    return shares_action(one.attempt, other.attempt, services)
 
 
 def _current(trials: Sequence[Trial]) -> list[Trial]:

@@ -2,7 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from bot.actions import load_vocabulary
 from bot.reading import read_text
+from bot.triage.citing import LONGEST_CAUSE
 from bot.triage.mismatch import mismatch
 from memory.records.incident import ActionItem
 from memory.records.record import Rule, Runbook
@@ -23,6 +25,22 @@ async def test_an_action_is_counted_by_incident_however_it_is_worded(ask, rememb
     await remember(twice, leak("ONCE", ("Rolling restart of tile-server", "failed")))
     (restart,) = (await ask(LEAK)).dont
     assert (restart.failed, len(restart.proofs)) == (2, 3)
+
+
+async def test_a_teams_own_word_joins_actions_that_were_apart(ask, remember, tmp_path):
+    await remember(leak("ONE", FAILED), leak("TWO", ("Thumped tile-server", "failed")))
+    assert len((await ask(LEAK)).dont) == 2
+    (extra := tmp_path / "vocabulary.yml").write_text("operations: {restart: {words: [thump]}}")
+    load_vocabulary(extra)
+    try:
+        assert len((await ask(LEAK)).dont) == 1
+    finally:
+        load_vocabulary()
+
+
+async def test_a_long_cause_with_few_spaces_is_cut_at_its_limit(ask, remember):
+    await remember(leak(root_cause="DB " + "连接池耗尽" * 200))
+    assert len((await ask(LEAK)).likely_cause) == LONGEST_CAUSE
 
 
 async def test_opposite_directions_are_different_actions(ask, remember):

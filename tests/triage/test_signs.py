@@ -16,6 +16,7 @@ def widest_gap(today, then):
         ("waiters=204", "waiters=0"),
         ("cpu at 97%", "cpu: 6%"),
         ("await=2s", "await=20ms"),
+        ("free=2gb", "free=20MB"),
         ("heap=2Gi/8Gi", "heap=4096Mi/4096Mi"),
         ("used=40 limit=40", "used=30 limit=75"),
         ("300 blocked", "2 blocked"),
