@@ -1,5 +1,6 @@
 """The thread guard: whether a responder is about to repeat a mistake. Pure, and needs no LLM."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -129,10 +130,18 @@ def _fit(
 def _rule_against(proposal: Proposal, rules: Sequence[Rule], service: str | None) -> Rule | None:
     concerned = f"{proposal.text} {proposal.about} {service or ''}".lower()
     for rule in rules:
+        if rule.service and not _names(concerned, rule.service):
+            continue
         scene = scene_of((rule.service or service,))
         for ban in refused_actions(rule.text):
             names = {word.name for word in words(ban.text) if word.name and "-" in word.name}
-            applies = all(name.lower() in concerned for name in {*names, rule.service or ""})
+            applies = all(name in concerned for name in names)
             if applies and likeness(proposal, ban, scene) >= Likeness.LIKELY:
                 return rule
     return None
+
+
+def _names(text: str, service: str) -> bool:
+    """The service api is named by api-2, but not by mail-api or api-gateway."""
+    whole = rf"(?<![\w-]){re.escape(service.lower())}(?!\w|-[a-z]+\b)"
+    return re.search(whole, text) is not None

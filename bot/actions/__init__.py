@@ -1,4 +1,9 @@
-"""What is done, to what and in which direction, whether it is prose, slang or a command."""
+"""What is done, to what and in which direction, whether it is prose, slang or a command.
+
+Reading a message:  speech -> clauses -> mood -> openings, cues
+Reading an action:  steps, commands -> verbs, objects, amounts -> words, vocabulary
+Comparing two:      repeats, sameness -> likeness -> targets -> scene
+"""
 
 from bot.actions.sameness import same_action, shares_action
 from bot.actions.speech import Proposal, proposed_actions

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bot.actions.assignments import assignments
+from bot.actions.assignments import settings_in
 from bot.actions.clauses import LONGEST_CLAUSE, Clause, read_line
 from bot.actions.commands import command_steps, is_command
 from bot.actions.cues import COMMAND
@@ -18,14 +18,15 @@ from bot.actions.pastes import Origin, lines
 from bot.actions.steps import read_step
 from bot.actions.vocabulary import NO_FIX, SET, Vocabulary, vocabulary
 from bot.actions.words import words
+from bot.text import sentences
 
 LONGEST_SETTINGS = 4_000  # characters; a longer paste is a whole file, which changes little
 
 _UNDECIDED = (Mood.UNCLEAR, Mood.MENTIONED, Mood.LOOKING, Mood.PROPOSED)
 
+_MUST_NOT = r"(?:must|should|may|can) ?(?:not|never|n't)|(?:is|are) (?:never(?: to)?|not to)"
 _PASSIVE_BAN = re.compile(  # "orders-db must not be failed over"
-    r"^(?P<target>.+?) (?:must|should|may|can|is|are) ?(?:not|never|n't)(?: to)?(?: be)?"
-    r" (?P<verb>\w+ed(?: over| back)?)"
+    rf"^(?P<target>.+?) (?:{_MUST_NOT})(?: be)? (?P<verb>\w+ed(?: over| back)?)"
 )
 _ASIDE = re.compile(rf"{COMMAND} ?(\([^()]*\))")  # after a command, as in "(8Gi now)"
 
@@ -44,8 +45,8 @@ def proposed_actions(text: str) -> list[Proposal]:
 
 def refused_actions(text: str) -> list[Proposal]:
     """The actions that a text says not to take."""
-    active = _PASSIVE_BAN.sub(r"never \g<verb> \g<target>", text[:LONGEST_CLAUSE])
-    return _actions(active, (Mood.REFUSED,))
+    active = (" ".join(map(_as_an_order, sentences(line))) for line in text.splitlines())
+    return _actions("\n".join(active), (Mood.REFUSED,))
 
 
 def unclear_clauses(text: str) -> list[Proposal]:
@@ -65,15 +66,23 @@ def floated_actions(text: str) -> list[Proposal]:
 
 
 def assigned_actions(text: str) -> list[Proposal]:
-    """Settings that are given a value. Only the card can tell these from readings."""
-    known = vocabulary()
-    said = [
+    """Settings that are given a value. Only the card can tell whether that is a change."""
+    known, text = vocabulary(), text[:LONGEST_SETTINGS]
+    said = " ".join(
         " ".join([clause.text, *clause.commands])
         for clause in _clauses_in(text, (Mood.PROPOSED, Mood.UNCLEAR), known)
         if all(command_steps(command, known) for command in clause.commands)
+    )
+    is_acting = any(_clauses_in(text, (Mood.PROPOSED,), known))
+    return [
+        Proposal(f"{key} = {value}")
+        for key, value in settings_in(text, is_acting, known)
+        if key in said
     ]
-    found = assignments(text[:LONGEST_SETTINGS])
-    return [Proposal(f"{key} = {value}") for key, value in found if any(key in s for s in said)]
+
+
+def _as_an_order(sentence: str) -> str:
+    return _PASSIVE_BAN.sub(r"never \g<verb> \g<target>", sentence)
 
 
 def _actions(text: str, moods: tuple[Mood, ...]) -> list[Proposal]:

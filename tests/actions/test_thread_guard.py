@@ -105,6 +105,26 @@ def test_a_rule_objects_without_any_precedent():
     assert check("redis-cli flushall", NO_ADVICE, elsewhere, [rule]) is None
 
 
+def test_a_rule_for_one_service_spares_another_whose_name_contains_it():
+    rule = Rule(id="R1", text="never flush the cache", service="api")
+    assert forbidding("flushing the cache", [rule], "api") == rule
+    assert forbidding("flushing the cache", [rule], "mail-api") is None
+    assert forbidding("flushing the cache", [rule], "api-gateway") is None
+
+
+@pytest.mark.parametrize(
+    "ban", ["Never fail over orders-db.", "orders-db must not be failed over."]
+)
+def test_a_rule_may_give_its_reasons_first(ban):
+    rule = Rule(id="R1", text="The standby lags by minutes under load. " * 11 + ban)
+    assert forbidding("failing over now", [rule], "orders-db") == rule
+
+
+def test_a_fact_in_a_rule_forbids_nothing():
+    rule = Rule(id="R1", text="The cache is not flushed by a deploy.")
+    assert forbidding("flushing the cache", [rule]) is None
+
+
 def warns(text, action, command=None):
     advice = ADVICE.model_copy(update={"dont": (Item(action=action, command=command),)})
     return check(text, advice, ALERT) is not None
@@ -190,6 +210,22 @@ def test_a_config_line_is_a_proposal_when_it_goes_the_recorded_way(text, is_repe
 )
 def test_hears_a_repeat_in_other_words(text, action, is_repeat):
     assert warns(text, action) is is_repeat
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "replicas=57",
+        "ok so replicas=57 right now",
+        "replicas=57, pausing the import",
+        "pool size: 30",
+        "pool_size=30 active=30 waiting=212",
+        "current config: max_connections=900",
+    ],
+)
+def test_a_pasted_reading_is_no_proposal(text):
+    pool = Item(action="Raised the pool size from 20 to 50")
+    assert check(text, ADVICE.model_copy(update={"dont": (*ADVICE.dont, pool)}), ALERT) is None
 
 
 def test_an_unknown_command_is_known_by_how_it_is_invoked():
