@@ -14,8 +14,8 @@ INTENT = any_of(
     # Announcing it
     r"let'?s|let (?:me|us)|lemme|(?:i|we)'(?:ll|d)|ill(?= \w)|imma|g[ou]nna|wanna|gotta",
     r"going (?:to|for|with)",
-    r"(?:about|needs?|(?:need|get)(?= more)|have|want|time|plan is|planning|tempted|inclined) to",
-    r"(?:ok|okay|safe|best|ready|happy|like|is|be|objections?|opposed|me) to",
+    r"(?:about|needs?|have|want|time|plan is|planning|tempted|inclined) to",
+    r"(?:ok|okay|safe|best|ready|happy|like|is|be|objections?|opposed) to",
     r"(?:i|we|you|someone|somebody) (?:\w+ly |just )?"
     r"(?:will|should|could|can|must|might|would|need)",
     r"(?:logg|ssh|rdp|hopp|jump|go|head|gett|remot)ing (?:in|on|over)(?:to)?(?: \S+){0,3} to",
@@ -111,7 +111,7 @@ ENDORSEMENT = any_of(
     r"(?:should|would|will|might|could|ought to|usually|always|'ll) (?:\w+ly )?(?:fix|help|do|sort|"
     r"clear|work|solve|buy|get|free|stop|unstick|unblock|reclaim|give|bring|be enough)\w*",
     r"is (?:\w+ly )?(?:the|our) (?:\w+est|best|only|fix|way|answer|move|play|plan)",
-    r"should \w+ (?:it|this|that|things)|it is$",
+    r"should \w+ (?:it|this|that|things)",
     r"in progress|under ?way|incoming|going (?:in|out)|coming (?:up|now)|is (?:going|running) now",
 )
 DISMISSAL = any_of(

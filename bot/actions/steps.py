@@ -50,16 +50,15 @@ def read_step(row: Sequence[Word], known: Vocabulary, *, prose: bool = True) -> 
         prose=prose,
         verb=row[min(places)].stem if places else "",
     )
-    if step.operation in (*WEAK, None) and row and _is_rerun(row, step):
+    if step.operation in (*WEAK, None) and row and _is_rerun(row):
         step = replace(step, operation="retry")
     return as_equivalent(_directed(step, known), known)
 
 
-def _is_rerun(row: Sequence[Word], step: Step) -> bool:
+def _is_rerun(row: Sequence[Word]) -> bool:
     said = {word.stem for word in row}
     is_again = row[0].stem in _RUNNING and "again" in said
-    runs_job = not step.prose and said & _RUNNING and "job" in step.kinds
-    return bool(is_again or runs_job or row[0].text == "re" or "rerun" in said)
+    return is_again or row[0].text == "re" or "rerun" in said
 
 
 def _without_reason(row: Sequence[Word], known: Vocabulary) -> Sequence[Word]:

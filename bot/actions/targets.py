@@ -50,7 +50,7 @@ def target_of(step: Step, scene: Scene, known: Vocabulary) -> Target:
     return Target(
         head=head,
         kinds=step.kinds,
-        stems=stems_in(telling) | _initials(objects),
+        stems=stems_in(telling),
         object=stems_in(term for term in telling if term.role is Role.OBJECT),
         unknown=frozenset(() if is_syntax else unknown),
         qualifiers=frozenset(_qualifiers(objects, head, known) if step.prose else ()),
@@ -77,12 +77,6 @@ def _bystanders(terms: list[Term], head: frozenset[str], scene: Scene) -> frozen
         if term.stem == "my" or (term.role is not Role.DETAIL and term.stem not in scene.stems)
     )
     return frozenset().union(*(kinds for kinds in (head, *modifiers) if kinds <= BYSTANDERS))
-
-
-def _initials(terms: list[Term]) -> set[str]:
-    """People shorten "pre-shared key" to PSK."""
-    stems = [stem for term in terms for stem in term.stem.split()]
-    return {"".join(stem[0] for stem in stems)} if len(stems) == 3 else set()
 
 
 def fit(
@@ -148,12 +142,11 @@ def _of_one_kind(
         return Fit.MATCH
     if common(plain.unknown, particular.stems):
         return Fit.TOUCH if plain.head else Fit.MATCH
-    in_scene = common(plain.unknown, scene.stems)
     if plain.head:
         is_failing = common(particular.object, scene.service_stems)
-        is_alias = in_scene and plain.head & particular.kinds
-        return Fit.OPEN if (is_failing or is_alias) and not is_setting else Fit.CLASH
+        return Fit.OPEN if is_failing and not is_setting else Fit.CLASH
     if plain.unknown:
+        in_scene = common(plain.unknown, scene.stems)
         # An unknown word from the alert may be its name, unless it may just as well be a service's.
         return Fit.OPEN if in_scene and (is_setting or not may_be_a_service) else Fit.STRANGE
     in_alert = common(particular.object, (word.stem for word in scene.alert))

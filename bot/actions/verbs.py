@@ -152,7 +152,7 @@ def _is_noun_of_action(row: Sequence[Word], verb: Verb, known: Vocabulary) -> bo
         word.text in english.PREPOSITIONS - english.PARTICLES for word in row[:start]
     )
     is_word = row[start].text not in english.FILLER and not phrase_at(row, start, known.kinds)
-    return verb.operation == "drain" or (is_last and in_object and is_word)
+    return is_last and in_object and is_word
 
 
 def _is_inflected_verb(word: Word) -> bool:

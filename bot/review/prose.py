@@ -42,7 +42,7 @@ _AS_IT_IS = re.compile(
     re.IGNORECASE,
 )
 _IS_SO = re.compile(r"^(?:currently|today|at present|right now)\b", re.IGNORECASE)
-_SHOWS = re.compile(r"^document\b|\b(?:shows?(?! up)|displays?|lists|reports|posts)\b", re.I)
+_SHOWS = re.compile(r"\b(?:shows?(?! up)|displays?|lists|reports|posts)\b", re.I)
 _TO = re.compile(r" to (\w+)(?= \w)")
 _TIME_OF_DAY = re.compile(r"\b\d\d?:\d\d\b")  # is no amount: 01:15 isn't more than 00:30
 _OF_A_PRONOUN = re.compile(r"(?:\S+ ){1,3}(?:it|them)(?: off| out)?")
