@@ -160,8 +160,8 @@ def _phrase(text: str) -> Phrase:
 def _sections(path: Path) -> Sections:
     if path.stat().st_size > LARGEST_FILE:
         raise ValueError(f"it is larger than {LARGEST_FILE:,} bytes")
-    # BaseLoader reads every value as text, so that the words "on" and "off" stay words.
-    return Sections.model_validate(yaml.load(path.read_text("utf-8"), yaml.BaseLoader) or {})
+    # A base loader reads every value as text, so that the words "on" and "off" stay words.
+    return Sections.model_validate(yaml.load(path.read_text("utf-8"), yaml.CBaseLoader) or {})
 
 
 _current: Vocabulary | None = None

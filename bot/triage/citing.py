@@ -1,5 +1,6 @@
 """How an incident is named on a card, with the signs that set it apart."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -17,6 +18,8 @@ MOST_SIGNS = 3
 LONGEST_SIGN = 100  # characters
 LONGEST_CAUSE = 600
 SHARED_CLAUSE = 0.9  # weight of the terms in common: more than one rare word
+
+_CONJUNCTION = re.compile(r"^(?:and|or|so|then) ", re.IGNORECASE)  # left from the clause before
 
 
 def cite(incident: Incident) -> Citation:
@@ -107,4 +110,4 @@ def _shared_clause(incident: Incident, query: Query, reading: Reading) -> list[s
 
 
 def _brief(sign: str) -> str:
-    return shorten(sign, LONGEST_SIGN)
+    return shorten(_CONJUNCTION.sub("", sign), LONGEST_SIGN)

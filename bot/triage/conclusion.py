@@ -111,7 +111,8 @@ def _fix(incidents: Sequence[Incident]) -> str | None:
             if attempt.outdated or attempt.outcome is not Outcome.WORKED:
                 spent.add(attempt.action)
             elif attempt.action not in spent:
-                return attempt.action
+                caveat = f" (caveat: {attempt.caveat})" if attempt.caveat else ""
+                return attempt.action + caveat
     return None
 
 

@@ -32,8 +32,9 @@ def test_a_team_adds_its_own_words(extra):
         ("operations: {thump: {opposite: soothe}}", "'soothe' is no operation"),
         ("things: {database: ['']}", "1 to 6 words"),
         ("#" * 600_000, "larger than"),
+        ("[" * 200_000, "Fix the vocabulary"),
     ],
-    ids=["syntax", "section", "shape", "reference", "empty word", "size"],
+    ids=["syntax", "section", "shape", "reference", "empty word", "size", "nesting"],
 )
 def test_a_bad_file_is_refused_and_changes_nothing(extra, content, fault):
     extra.write_text(content)

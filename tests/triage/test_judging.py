@@ -108,6 +108,17 @@ async def test_a_worse_number_or_another_label_is_still_the_same_problem(
     assert (await ask(today)).basis is Basis.PRECEDENT
 
 
+async def test_the_fix_of_one_cause_among_several_keeps_its_caveat(ask, remember):
+    await remember(leak("LEAK", (RESTART, "worked", {"caveat": "Only buys a day"})), blocked())
+    assert f"{RESTART} (caveat: Only buys a day)" in [c.fix for c in (await ask(TITLE)).causes]
+
+
+async def test_a_sign_does_not_open_with_a_conjunction(ask, remember):
+    await remember(leak(alert="Renders fail", symptoms="The log blames a corrupt glyph cache"))
+    advice = await ask("Renders fail, and the log blames a corrupt glyph cache")
+    assert advice.precedents[0].signs == ("the log blames a corrupt glyph cache",)
+
+
 async def test_a_bare_title_lists_its_causes_and_names_none(ask, remember):
     await remember(leak(), leak("LEAK-2", days_ago=5), blocked())
     advice = await ask(TITLE)
