@@ -4,7 +4,8 @@
 # only in an alert that is about security for another reason.
 sources: >-
   security, siem, edr, xdr, soc, guardduty, falco, wazuh, crowdstrike, sentinelone, suricata,
-  snort, intrusion, attacker, malicious, suspicious, compromised, malware, trojan, abuse, threat
+  snort, intrusion, attacker, malicious, suspicious, compromised, malware, trojan, abuse, threat,
+  bug bounty, csirt
 tactics:
   Reconnaissance (TA0043): >-
     port scan, port probe, vulnerability scan, nmap, masscan, recon, directory enumeration, ?scraping

@@ -105,7 +105,7 @@ def _cause(cause: Cause) -> str:
     if cause.sign:
         lines.append(f"*Sign:* {text(cause.sign, 80)}")
     if cause.fix:
-        lines.append(f"*Fix:* {text(cause.fix, 200)}")
+        lines.append(f"*Fix:* {text(cause.fix, 500)}")
     return "\n".join(lines)
 
 
