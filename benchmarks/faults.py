@@ -233,7 +233,9 @@ async def _run_with_servers(folder: Path, plan: Plan) -> dict[str, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replicas", type=int, default=1, choices=range(1, 5))
-    parser.add_argument("--rounds", type=int, default=50, choices=range(1, MOST_ROUNDS + 1))
+    parser.add_argument(
+        "--rounds", type=int, default=50, choices=range(1, MOST_ROUNDS + 1), metavar="N"
+    )
     parser.add_argument("--kills", type=int, default=50, help="at most one in a round")
     parser.add_argument("--minutes", type=float, default=60, help="after this no round begins")
     parser.add_argument("--seed", type=int, default=0)

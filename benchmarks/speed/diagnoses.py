@@ -36,6 +36,7 @@ async def diagnoses(rig: Rig, groq: Groq) -> Row:
         "answer_to_edit_ms": spread(edits[WARM_UP:]),
         "calls_per_alert": len(groq.requests) / len(alerts),
         "most_prompt_tokens": max(request.prompt_tokens for request in groq.requests),
+        "megabytes": rig.megabytes,
     }
 
 

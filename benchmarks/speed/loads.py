@@ -6,7 +6,6 @@ import statistics
 import time
 from pathlib import Path
 
-import psutil
 from hindsight_client import Hindsight
 
 from benchmarks.replica import Replica
@@ -55,12 +54,12 @@ async def storm(rig: Rig) -> Row:
 
 
 async def memory(rig: Rig, events: int) -> Row:
-    """The bot's own process, without Hindsight's, after each tenth of the events."""
+    """After each tenth of the events."""
     sizes = []
     for channel in await rig.channels(10):
         await _storm(rig, channel, events // 10)
         await _lost(rig, channel)
-        sizes.append(round(psutil.Process(rig.bot.pid).memory_info().rss / 1e6))
+        sizes.append(rig.megabytes)
     return {"events": events, "megabytes": sizes}
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
 from hindsight_client import Hindsight
 
 from benchmarks.replica import Replica
@@ -45,6 +46,11 @@ class Rig:
             self.slack.invite(added[-1])
         await self.slack.until(lambda: all(map(self.slack.bot_posts, added)), 300)
         return added
+
+    @property
+    def megabytes(self) -> int:
+        """Of the bot's own process, without Hindsight's."""
+        return round(psutil.Process(self.bot.pid).memory_info().rss / 1e6)
 
     def fire(self, channel: Channel, text: str) -> dict[str, Any]:
         title, _, body = text.partition("\n")
