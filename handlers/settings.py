@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict, SettingsError
 
 from memory.errors import Refused
@@ -55,6 +55,14 @@ class Settings(BaseSettings):
     port: int = Field(3000, ge=0, le=65535)
     api_token: SecretStr | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("secret_patterns")
+    @classmethod
+    def _is_no_list(cls, pattern: re.Pattern[str] | None) -> re.Pattern[str] | None:
+        """A JSON list also compiles, as a set of characters that masks the wrong things."""
+        if pattern and re.fullmatch(r'\[\s*".*"\s*\]', pattern.pattern):
+            raise ValueError("give one regular expression, with | between patterns, and no list")
+        return pattern
 
     @property
     def folder(self) -> Path:

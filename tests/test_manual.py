@@ -6,6 +6,7 @@ import typer
 
 from handlers.cli.main import COMMANDS, build
 from handlers.settings import Settings, variable
+from memory.errors import Refused
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -57,3 +58,9 @@ def test_links_and_source_paths_exist(page):
     paths = re.findall(r"`((?:handlers|bot|memory|benchmarks|tests)/[\w./-]+)`", text)
     missing = [link for link in links if not (page.parent / link).exists()]
     assert missing + [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_a_list_of_secret_patterns_is_refused(monkeypatch):
+    monkeypatch.setenv("HOTSTOVE_SECRET_PATTERNS", '["ACME-[0-9]+"]')
+    with pytest.raises(Refused, match=r"HOTSTOVE_SECRET_PATTERNS.*one regular expression"):
+        load_settings()
