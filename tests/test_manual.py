@@ -5,7 +5,7 @@ import pytest
 import typer
 
 from handlers.cli.main import COMMANDS, build
-from handlers.settings import Settings, variable
+from handlers.settings import Settings, load_settings, variable
 from memory.errors import Refused
 
 ROOT = Path(__file__).parents[1]
