@@ -1,4 +1,7 @@
-"""What a credential looks like, and what only resembles one."""
+"""What a credential looks like, and what only resembles one.
+
+A group is repeated as `(?>(…)+)` and never as `(…)++`, which matches wrongly before Python 3.11.5.
+"""
 
 import re
 from collections.abc import Callable
@@ -44,12 +47,12 @@ GAP = r"[ \t\xa0]"
 LINKED = r"<(?:mailto:|tel:|http://[^\s/<>|]++\|)"
 # An unquoted value ends where the next field of a URL, a connection string or a list begins.
 BARE = (
-    r"(?:[^\s\"'`“”‘’<>|&,;\\]"
+    r"(?>(?:[^\s\"'`“”‘’<>|&,;\\]"
     r"|\|(?![^<>\n]{0,200}+>|[\s|]|$)"
-    r"|[&,;](?!(?:amp;)?[\w.-]{1,40}+[=:]|[\s\"']|$|[lg]t;|quot;))++"
+    r"|[&,;](?!(?:amp;)?[\w.-]{1,40}+[=:]|[\s\"']|$|[lg]t;|quot;))+)"
 )
 VALUE = (
-    r"(?:\"(?P<double>(?:[^\"\\\n]|\\.)++)\"|'(?P<single>[^'\n]++)'|“(?P<curly>[^“”\n]++)”"
+    r"(?:\"(?P<double>(?>(?:[^\"\\\n]|\\.)+))\"|'(?P<single>[^'\n]++)'|“(?P<curly>[^“”\n]++)”"
     rf"|\\++\"(?P<escaped>[^\"\\\n]++)\\|(?P<linked>{LINKED}[^\s<>]++>)"
     rf"|(?:```|{QUOTE})?(?!<?https?://)(?P<bare>{BARE}))"
 )
@@ -61,7 +64,7 @@ URL_USER = r"[^\s/:<>|\"\[]{0,128}+"
 # What stands where a secret would, and is none: a variable, a path, a reading, a state, a word.
 STAND_IN = re.compile(
     r"\$(?:[A-Z_][A-Z0-9_]*+|[a-z_]++|\d)|(?:\$[({]|\{|\[(?![^\]]*\d)|&lt;|--|arn:|vault:).*"
-    rf"|(?!{LINKED})<.*>|%\w++%?|[*xX•.…_|>=-]++|[~.]?(?:/[a-z0-9_.-]++)++/?"
+    rf"|(?!{LINKED})<.*>|%\w++%?|[*xX•.…_|>=-]++|[~.]?(?>(?:/[a-z0-9_.-]++)+)/?"
     r"|\d{1,5}+\.\d++|\d{1,5}+(?:\.\d++)?(?:ms|s|m|h|d|days|%)|\((?:null|nil|none|not)"
     r"|(?i:true|false|yes|no|not|null|nil|none|undefined|empty|unset|set|ok|valid|invalid|expired"
     r"|missing|required|revoked|rotated|changed|denied|failed|incorrect|wrong|unknown|redacted"
@@ -69,9 +72,9 @@ STAND_IN = re.compile(
     r"|on|off|enabled|disabled|invalid_[a-z]++|x509:)"
 )
 HUMP = r"[A-Z]{1,5}+[a-z]{2,18}+"
-WORD = rf"(?:[a-z]{{1,18}}+|[A-Z]{{1,18}}+(?![a-z])|{HUMP})(?:{HUMP})*+"
-WORDS = re.compile(rf"{WORD}(?:[_./-](?:v?\d{{1,4}}+|{WORD}))*+[:!?]?")
-RESOURCE_NAME = re.compile(r"[a-z]++(?:[./-](?:[a-z0-9]{1,5}+(?![a-z0-9])|[a-z]++))++")
+WORD = rf"(?:[a-z]{{1,18}}+|[A-Z]{{1,18}}+(?![a-z])|{HUMP})(?>(?:{HUMP})*)"
+WORDS = re.compile(rf"{WORD}(?>(?:[_./-](?:v?\d{{1,4}}+|{WORD}))*)[:!?]?")
+RESOURCE_NAME = re.compile(r"[a-z]++(?>(?:[./-](?:[a-z0-9]{1,5}+(?![a-z0-9])|[a-z]++))+)")
 DENSE = re.compile(r"(?:s\.)?[\w+/=-]{16,}+")  # Vault's older tokens begin with `s.`
 LONG_HEX = re.compile(r"[0-9a-f]{32,}+")
 NAME_GOES_ON = re.compile(r"(?<=\w)|(?<=\w[.-])")
@@ -146,12 +149,13 @@ RULES = (
     Rule(
         ("private key",),
         r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-        r"((?:(?!-----)[\s\S])++(?=-----END)|(?:(?:\s|\\[nr]|&gt;)*+[A-Za-z0-9+/=]{16,}+)++)",
+        r"((?>(?:(?!-----)[\s\S])+)(?=-----END)"
+        r"|(?>(?:(?>(?:\s|\\[nr]|&gt;)*)[A-Za-z0-9+/=]{16,}+)+))",
     ),
     Rule(
         ("hooks.slack.com", "/api/webhooks/", "webhook.office.com", "api.telegram.org"),
         r"(?:hooks\.slack\.com\\?/(?:services|workflows|triggers)\\?/|/api/webhooks/\d{10,}+/"
-        r"|webhook\.office\.com/|api\.telegram\.org/bot)((?:[\w@:/-]|\\/){8,}+)",
+        r"|webhook\.office\.com/|api\.telegram\.org/bot)((?>(?:[\w@:/-]|\\/){8,}))",
     ),
     # Slack takes `password@host` for an email address, and links it.
     Rule(("<mailto:",), rf"://{URL_USER}:(<mailto:[^\s<>]++>)", lambda value, match: True),
@@ -166,8 +170,8 @@ RULES = (
     Rule(
         ("authorization",),
         rf"(?i)authorization{QUOTE}?{EMPHASIS}{GAP}*+[:=][ \t\xa0\[*]*+{QUOTE}?"
-        r"(?:(?:bearer|basic|bot|oauth|splunk|ssws|negotiate|ntlm|[a-z-]{0,12}(?:key|token))"
-        r" ++)?+"
+        r"(?>(?:(?:bearer|basic|bot|oauth|splunk|ssws|negotiate|ntlm|[a-z-]{0,12}(?:key|token))"
+        r" ++)?)"
         rf"`?(?P<bare>{BARE})",
         lambda value, match: len(value) >= 6 and _not_words(value, match),
     ),
@@ -175,7 +179,7 @@ RULES = (
     Rule(
         ("cookie",),
         rf"(?i)(?:\bcookie{QUOTE}?{EMPHASIS}:{EMPHASIS}|--cookie) ?{QUOTE}?"
-        r"([\w.-]{1,64}+=[^\s\"'`\\]++(?:(?<=;) [^\s\"'`\\]++)*+)",
+        r"([\w.-]{1,64}+=[^\s\"'`\\]++(?>(?:(?<=;) [^\s\"'`\\]++)*))",
     ),
     Rule(
         NAME_HINTS,
@@ -193,7 +197,8 @@ RULES = (
     Rule(
         NAME_HINTS,
         r"(?:PASSWORD|SECRET|TOKEN|API_KEY)"
-        rf"(?:_(?!ID|NAME|ARN|FILE|PATH|UR[LI]|VERSION|EXPIR)[A-Z0-9]{{1,20}}+){{1,3}}+={VALUE}",
+        r"(?>(?:_(?!ID|NAME|ARN|FILE|PATH|UR[LI]|VERSION|EXPIR)[A-Z0-9]{1,20}+){1,3})"
+        rf"={VALUE}",
         _looks_random,
     ),
     Rule(

@@ -1,10 +1,12 @@
 import json
+import re
 import string
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.patterns import patterns
 from memory.credentials import HINTS, MASK
 from memory.errors import Refused
 from memory.masking import MAX_DEPTH, Masker
@@ -275,3 +277,9 @@ def test_a_pattern_that_would_break_every_record_is_refused(pattern):
 def test_a_broken_pattern_is_named():
     with pytest.raises(Refused, match="ACME-"):
         Masker(["ACME-("])
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Debian 12's Python matches those wrongly, and this one may not."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert [where for where, each, _ in patterns() if possessive.search(each.pattern)] == []
