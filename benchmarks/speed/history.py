@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from benchmarks import cases
+
 DATA = Path(__file__).parents[1] / "data"
 TEAMS = (
     "amber basil cedar delta ember fjord grove heron indigo jade kelp lotus maple nectar onyx pine"
@@ -20,11 +22,7 @@ Row = dict[str, Any]
 def rows(name: str, folder: Path = DATA / "held-out") -> list[Row]:
     """One of the case files, of every company in the folder."""
     paths = sorted(folder.glob(f"*/{name}.jsonl"))
-    return [
-        json.loads(line) | {"company": path.parent.name}
-        for path in paths
-        for line in path.read_text("utf-8").splitlines()
-    ]
+    return [row | {"company": path.parent.name} for path in paths for row in cases.rows(path)]
 
 
 def write_history(path: Path, size: int) -> None:
