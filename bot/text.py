@@ -13,6 +13,10 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
+def word_set(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
 def overlap(one: str, other: str) -> float:
     """The share of their words that two texts have in common."""
     these, those = set(words_of(one)), set(words_of(other))

@@ -1,9 +1,6 @@
 """The closed classes of English words that reading an action depends on."""
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from bot.text import word_set
 
 DETERMINERS = word_set(
     "the a an this that these those our my your their its all every each both some any"

@@ -11,16 +11,17 @@ from bot.actions.openings import TRENDS
 from bot.actions.verbs import only_looks, verb_at
 from bot.actions.vocabulary import NO_FIX, SET, Vocabulary
 from bot.actions.words import Word, phrase, text_at, words
+from bot.text import word_set
 
 LONGEST_LEAD = 10  # words
 
-_BEFORE_VERB = english.word_set("to i we you will could should and")
-_BEFORE_GERUND = english.word_set("with on about for towards to of need needs i'm im we're")
-_BEFORE_NOUN = english.word_set("with about for towards to need needs is do think up")
-_ADVERBS = english.word_set("just always simply maybe probably now also quick rolling full hard")
+_BEFORE_VERB = word_set("to i we you will could should and")
+_BEFORE_GERUND = word_set("with on about for towards to of need needs i'm im we're")
+_BEFORE_NOUN = word_set("with about for towards to need needs is do think up")
+_ADVERBS = word_set("just always simply maybe probably now also quick rolling full hard")
 _OBJECTS = english.DETERMINERS | {"it", "them", "em"}
 # These tell of what happened, of what is suspected, or of what is given up.
-_REPORTING = english.word_set(
+_REPORTING = word_set(
     "who when why where which whether if after before since once while because until did does has "
     "had was were been took used too like from by than how done wrong useless lost would it they "
     "they're this that"

@@ -8,10 +8,11 @@ from bot.actions.cues import COMMAND, any_of, from_verb, is_past
 from bot.actions.openings import asks_for_more, calls_off, opens_with_action, opens_with_looking
 from bot.actions.vocabulary import Vocabulary
 from bot.actions.words import words
+from bot.text import word_set
 
 _BEING = any_of(r"i'?m|am|we're|are")
 _CITED_COMMAND = re.compile(rf"\b(?:of|from|by|about|ran|did) {COMMAND}")  # "the output of ..."
-_RELATIVES = english.word_set("that which who whichever whatever what whose where (")
+_RELATIVES = word_set("that which who whichever whatever what whose where (")
 
 
 class Mood(Enum):

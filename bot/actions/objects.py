@@ -7,9 +7,10 @@ from enum import Enum, auto
 from bot.actions import english
 from bot.actions.vocabulary import PERSONAL, Vocabulary
 from bot.actions.words import Word, text_at
+from bot.text import word_set
 
 # "My deploy" is in production, and "my cache" is not.
-_SHIPPED = english.word_set("change changes deploy release commit pr config flag migration last")
+_SHIPPED = word_set("change changes deploy release commit pr config flag migration last")
 
 
 class Role(Enum):

@@ -7,6 +7,7 @@ operation that the words leave open needs a word of the record that no other act
 import re
 from collections.abc import Set
 
+from bot.actions.cues import any_of
 from bot.actions.likeness import (
     Affinity,
     Likeness,
@@ -28,7 +29,7 @@ _TUNING = frozenset(phrase("raise lift widen loosen relax lengthen lower narrow 
 _NARROW = re.compile(
     r"\b(?:only|a single|just (?:that|this|those|the|one))\b|^\w+ just ", re.IGNORECASE
 )
-_SWEEPING = re.compile(r"\b(?:all|every\w*|entire\w*|whole|global\w*)\b", re.IGNORECASE)
+_SWEEPING = any_of(r"all|every\w*|entire\w*|whole|global\w*")
 
 
 def repeats(said: Action, recorded: Action, scene: Scene, elsewhere: Set[str]) -> Likeness:

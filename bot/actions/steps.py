@@ -10,9 +10,10 @@ from bot.actions.objects import Role, Term, head_kinds, is_telling, read_terms
 from bot.actions.verbs import UNDIRECTED, WEAK, main_verb, only_looks
 from bot.actions.vocabulary import ANY_SETTING, DELETE, LOWER, RAISE, SCALE, SET, STOP, Vocabulary
 from bot.actions.words import Word, text_at
+from bot.text import word_set
 
 _TIMEOUT = Term("timeout", frozenset(["timeout"]), None, Role.OBJECT)
-_RUNNING = english.word_set("run start kick trigger submit fire push send")
+_RUNNING = word_set("run start kick trigger submit fire push send")
 
 
 @dataclass(frozen=True, slots=True)

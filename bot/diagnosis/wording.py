@@ -12,22 +12,23 @@ from bot.actions.sameness import Action, readings
 from bot.actions.verbs import opens_name, verb_at
 from bot.actions.vocabulary import SCALE, SET, vocabulary
 from bot.actions.words import Word, phrase_at, words
+from bot.text import word_set
 
 # Narrower than the vocabulary's "looking": to test, dump or page something has effects.
-_LOOKING = english.word_set(
+_LOOKING = word_set(
     "check look inspect examine review read compare confirm verify see find identify count list "
     "measure watch monitor search observe determine investigate view"
 )
-_QUESTIONS = english.word_set("whether which how where what who why")
-_SUBJECTS = english.word_set("the a an this these it there its their both all every each no one")
-_COPULAS = english.word_set("is are was were has have had")
+_QUESTIONS = word_set("whether which how where what who why")
+_SUBJECTS = word_set("the a an this these it there its their both all every each no one")
+_COPULAS = word_set("is are was were has have had")
 _CONNECTIVES = (
     english.PREPOSITIONS
     | english.SUBORDINATORS
     | english.AUXILIARIES
     | english.DETERMINERS
     | _QUESTIONS
-    | english.word_set("not unlike like only likely")
+    | word_set("not unlike like only likely")
 )
 _OBJECTS = (english.DETERMINERS | english.PRONOUNS) - {"that"}
 FEWEST_WORDS = 3  # small models write fragments

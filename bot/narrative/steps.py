@@ -12,14 +12,13 @@ from bot.actions.english import (
     FILLER,
     PREPOSITIONS,
     SUBORDINATORS,
-    word_set,
 )
 from bot.actions.vocabulary import Vocabulary, vocabulary
 from bot.actions.words import IRREGULAR, phrase_at, stem, words
 from bot.narrative.cues import DENIED, SUPPOSED, any_of
 from bot.narrative.dates import MOMENT, STAMP
 from bot.narrative.prose import CODE
-from bot.text import shorten
+from bot.text import shorten, word_set
 
 LONGEST_ACTION = 110
 LONGEST_SUBJECT = 9  # words

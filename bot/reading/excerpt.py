@@ -2,13 +2,12 @@
 
 import re
 
-from bot.actions.english import word_set
 from bot.reading.labels import BOILERPLATE_KEYS, key_of
 from bot.reading.layout import Role
 from bot.reading.logs import condense
 from bot.reading.markup import URL
 from bot.reading.post import Line, Post
-from bot.text import words_of
+from bot.text import word_set, words_of
 
 LINK_WORDS = word_set("""
     view open see show edit visit go click here more in on to the details labels annotations alert

@@ -2,7 +2,6 @@
 
 import re
 
-from bot.actions.english import word_set
 from bot.reading import words
 from bot.reading.labels import HOST_KEYS, NAME_KEYS, SERVICE_KEYS, SEVERITY_KEYS, STATE_KEYS
 from bot.reading.post import Post
@@ -10,7 +9,7 @@ from bot.reading.severity import is_severity, urgency_of
 from bot.reading.state import FIRING_COUNT, RECOVERY, stated_state
 from bot.reading.tone import Tone
 from bot.reading.words import any_word
-from bot.text import words_of
+from bot.text import word_set, words_of
 from memory.records.reading import Kind, State, Urgency
 
 MONITOR = re.compile(

@@ -2,7 +2,6 @@
 
 import re
 
-from bot.actions.english import word_set
 from bot.reading import words
 from bot.reading.environments import environment_class
 from bot.reading.labels import (
@@ -20,7 +19,7 @@ from bot.reading.post import Post
 from bot.reading.services import NAME, POD_SUFFIX
 from bot.reading.severity import is_severity
 from bot.reading.state import ACTIONS, RECOVERY
-from bot.text import words_of
+from bot.text import word_set, words_of
 
 MAX_NAME = 200
 

@@ -2,8 +2,7 @@
 
 import re
 
-from bot.actions.english import word_set
-from bot.text import words_of
+from bot.text import word_set, words_of
 from memory.records.reading import Urgency
 
 SEVERITY_WORDS = {

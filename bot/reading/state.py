@@ -2,14 +2,13 @@
 
 import re
 
-from bot.actions.english import word_set
 from bot.reading import words
 from bot.reading.labels import STATE_KEYS
 from bot.reading.layout import Role
 from bot.reading.post import Post
 from bot.reading.severity import SEVERITY_WORDS
 from bot.reading.tone import Tone
-from bot.text import words_of
+from bot.text import word_set, words_of
 from memory.records.reading import State
 
 FIRING_COUNT = re.compile(r"\[firing\b(?!: ?0)|\bfiring: ?[1-9]|\b[1-9]\d* (?:alerts? )?firing\b")

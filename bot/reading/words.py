@@ -2,7 +2,7 @@
 
 import re
 
-from bot.actions.english import word_set
+from bot.text import word_set
 
 
 def any_word(listing: str) -> re.Pattern[str]:

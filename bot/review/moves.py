@@ -10,6 +10,7 @@ from bot.actions.amounts import direction_of
 from bot.actions.objects import is_telling
 from bot.actions.vocabulary import RAISE, Vocabulary
 from bot.actions.words import Word, phrase
+from bot.text import word_set
 
 # What a shared subject is worth. Two texts often share a word by chance, and seldom a setting.
 WORD, SETTING, HOLDER = 1.0, 2.0, 0.3
@@ -18,7 +19,7 @@ WORD, SETTING, HOLDER = 1.0, 2.0, 0.3
 EVERYTHING = ":everything"
 DURATION = ":duration"  # a wait that is cut or stretched, whatever its name
 
-_SWEEPING = english.word_set("all any everything whatever whole entire")
+_SWEEPING = word_set("all any everything whatever whole entire")
 # Every change and every postmortem has these.
 _EVERYDAY = frozenset(
     phrase("""

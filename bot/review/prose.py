@@ -20,6 +20,7 @@ from bot.review.moves import (
     way_between,
     with_amounts,
 )
+from bot.text import word_set
 
 _NUMBER = r"\W?(?:\d|\w+(?:ty|teen)\b|two|three|four|five|six|ten)"
 _CLAUSE_END = re.compile(
@@ -61,7 +62,7 @@ _WAYS = {
     "rename": Way.CHANGED,
 }
 _SWITCHES = ("chang", "switch", "set", "flip", "point", "convert", "move", "migrat")
-_SELDOM_VERBS = english.word_set("up build builds cleanup launch shutdown empty free bin clean")
+_SELDOM_VERBS = word_set("up build builds cleanup launch shutdown empty free bin clean")
 _REPLACES = ("replac", "swap")
 
 Part = tuple[Sequence[Word], Way]
@@ -81,12 +82,12 @@ def prose_moves(text: str, known: Vocabulary) -> list[Move]:
     for clause in _clauses(text.replace("’", "'"), known):
         passage = _CONJUNCTION.sub("", clause.strip())
         timeless = _TIME_OF_DAY.sub("", passage)
-        amounts = read_amounts(words(timeless))
+        amounts, written = read_amounts(words(timeless)), words(passage)
         for row, way in _parts(timeless, known):
             if way in _WAYS.values() and _OF_A_PRONOUN.fullmatch(passage):
                 found = _with_opening(found, way)
             found += with_amounts(moves(row, way, passage, known), *amounts)
-            found += duration_moves(words(passage), way, passage)
+            found += duration_moves(written, way, passage)
     # "Deletes all the rows" removes the rows, and not the "all".
     return [replace(m, way=Way.INVOLVED) if m.subject == EVERYTHING else m for m in found]
 
